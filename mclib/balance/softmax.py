@@ -10,6 +10,8 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from mclib._validate import overridden, whole
+from mclib.balance import twin
+from mclib.games.inarow import TicTacToe
 from mclib.games.position import CHANCE, Move, Position, illegal, legal_moves, outcome_of
 from mclib.search.one_game import MAX_MOVES, endless, random_move
 
@@ -83,7 +85,12 @@ class Softmax:
         """Play `n` games. Give their outcomes z, and each player's sum of ψ: (n, 2, features)."""
         require_softmax(self)
         n = whole("n", n, most=MAX_GAMES)
-        z, sums = np.empty(n), np.zeros((n, 2, len(self.theta)))
+        width = len(self.theta)
+        if type(self) is Softmax and type(position) is TicTacToe and width <= twin.MAX_FEATURES:
+            layout = twin.layout(self.features, width)
+            return layout.playouts(position, n, self.table, self.theta, rng)
+
+        z, sums = np.empty(n), np.zeros((n, 2, width))
         seen: dict[Position, tuple[Sequence[Move], Array, Array]] = {}
         for game in range(n):
             now = position

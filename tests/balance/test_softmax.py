@@ -52,6 +52,54 @@ def test_playouts_settle_on_the_exact_mean():
     assert close(search.playouts(START, n=1000, seed=1, policy=policy).score(), z.mean(), 5)
 
 
+class Plain(Softmax):
+    """A subclass never gets the compiled twin."""
+
+
+def crowding(position, move):
+    after = position.play(move)
+    return *place(position, move), after.outcome() is not None, len(after.moves()) * (move < "b")
+
+
+@pytest.mark.parametrize("theta", [[0, 0, 0, 0], [1, -0.5, 2, 0.3], [900, -900, 0, 0]])
+@pytest.mark.parametrize(
+    "position",
+    [
+        START,
+        games.TicTacToe.parse("X../O../..."),
+        games.TicTacToe.parse("X../O../...", player=1),
+        games.TicTacToe.parse("XXX/OO./..."),
+    ],
+)
+def test_the_compiled_twin_plays_the_games_of_its_definition(position, theta):
+    streams = np.random.default_rng(1), np.random.default_rng(1)
+    z, sums = Softmax(crowding, theta).playouts(position, 200, streams[0])
+    plain_z, plain_sums = Plain(crowding, theta).playouts(position, 200, streams[1])
+    assert z.tolist() == plain_z.tolist()
+    assert sums == pytest.approx(plain_sums, abs=1e-12)
+    assert streams[0].random() == streams[1].random()
+
+
+def test_features_are_asked_only_where_a_playout_goes_and_may_fail_and_be_asked_again():
+    ending, asked = games.TicTacToe.parse("XOX/OXO/..."), []
+
+    def touchy(position, move):
+        asked.append(position)
+        if len(asked) == 5:
+            raise KeyboardInterrupt
+        return [move == "b1"]
+
+    policy = Softmax(touchy, [1])
+    with pytest.raises(KeyboardInterrupt):
+        policy.playouts(ending, 50, np.random.default_rng(1))
+    found, expected = (
+        kind(touchy, [1]).playouts(ending, 50, np.random.default_rng(1))[1]
+        for kind in (Softmax, Plain)
+    )
+    assert found == pytest.approx(expected)
+    assert set(asked) <= set(games.reachable(ending))
+
+
 def test_psi_goes_to_whoever_moved_and_dice_add_none():
     """O moves twice round a coin, and the outcome tells how often it chose a."""
     second = [turn(1, a=(k + 1) / 2, b=k / 2) for k in (0, 1)]
