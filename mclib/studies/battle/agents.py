@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +15,13 @@ from mclib.studies.battle.position import Battle, branches, require_battle
 
 MAX_GAMES = 10**7
 _SLICE = 10_000  # games between chances to interrupt
+
+
+@lru_cache(maxsize=256, typed=True)  # sums of fractions are slow
+def _shares(epsilon: Fraction | float, moves: int, liked: int) -> tuple[Any, Any]:
+    """The probability of a move that the baseline would not make, and of one that it might."""
+    anywhere = epsilon * Fraction(1, moves)
+    return anywhere, anywhere + (1 - epsilon) * Fraction(1, liked)
 
 
 @dataclass(frozen=True)
@@ -38,8 +47,7 @@ class Agent:
         if position.player == CHANCE or position.outcome() is not None:
             raise ValueError("no unit has a choice here: chance is to move, or the battle is over")
         targets, liked = position.targets(), rules.baseline(position.state, position.board)
-        anywhere = self.epsilon * Fraction(1, len(targets))
-        favoured = anywhere + (1 - self.epsilon) * Fraction(1, liked.bit_count())
+        anywhere, favoured = _shares(self.epsilon, len(targets), liked.bit_count())
         chances = {move: favoured if to & liked else anywhere for move, to in targets.items()}
         return {move: p for move, p in chances.items() if p}
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cache
 from typing import Self
 
 from mclib._text import clean
@@ -15,6 +16,25 @@ MAX_SIDE = 7  # so that a set of squares fits one machine word
 MAX_HIT_POINTS = 3
 MAX_ROUNDS = 100
 _EMPTY = ".·_-+"
+_OUTCOMES = 0, Fraction(1, 2), 1, None  # by `rules.score`
+
+
+@cache
+def _name(square: int, rows: int) -> str:
+    x, y = divmod(square.bit_length() - 1, 8)
+    return f"{'abcdefg'[x]}{rows - y}"
+
+
+@cache
+def _targets(unit: int, options: int, attacks: int, rows: int) -> dict[str, int]:
+    origin = _name(unit, rows)
+    if options == unit:
+        return {f"{origin} holds": unit}
+    return {
+        f"{origin}{'x' if square & attacks else '-'}{_name(square, rows)}": square
+        for square in (unit >> 8, unit >> 1, unit << 1, unit << 8)
+        if square & options
+    }
 
 
 @dataclass(frozen=True, repr=False)
@@ -91,7 +111,7 @@ class Battle:
 
     def outcome(self) -> int | Fraction | None:
         """A's score: 1, ½ or 0, or None while the battle goes on."""
-        return (0, Fraction(1, 2), 1, None)[rules.score(self.state)]
+        return _OUTCOMES[rules.score(self.state)]
 
     def moves(self) -> list[str]:
         """What the unit whose turn it is may do, or what chance may bring."""
@@ -102,14 +122,8 @@ class Battle:
     def targets(self) -> dict[str, int]:
         """Each move of the unit to act, with the square that it steps to or attacks."""
         unit, options = rules.actor(self.state), rules.targets(self.state, self.board)
-        origin, occupied = self._name(unit), self.state[0] | self.state[1]
-        if options == unit:
-            return {f"{origin} holds": unit}
-        return {
-            f"{origin}{'x' if square & occupied else '-'}{self._name(square)}": square
-            for square in (unit >> 8, unit >> 1, unit << 1, unit << 8)
-            if square & options
-        }
+        attacks = options & (self.state[0] | self.state[1])
+        return _targets(unit, options, attacks, self.rows).copy()
 
     def chances(self) -> dict[str, Fraction]:
         """The probabilities at the toss, or of the result of an attack."""
@@ -159,8 +173,7 @@ class Battle:
         }
 
     def _name(self, square: int) -> str:
-        x, y = divmod(square.bit_length() - 1, 8)
-        return f"{'abcdefg'[x]}{self.rows - y}"
+        return _name(square, self.rows)
 
     def _status(self) -> str:
         if (outcome := self.outcome()) is not None:
