@@ -3,13 +3,14 @@
 import io
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
@@ -72,6 +73,19 @@ def _thin_ticks(axis: Axis) -> None:
         axis.minorticks_off()
 
 
+@lru_cache(maxsize=8)
+def _renderer(width: int, height: int, dpi: float) -> RendererAgg:
+    return RendererAgg(width, height, dpi)
+
+
+class _Canvas(FigureCanvasAgg):
+    """Figures of one size share a renderer, since it remembers the texts that it has measured."""
+
+    def get_renderer(self) -> RendererAgg:
+        self.renderer = _renderer(*self.get_width_height(physical=True), self.figure.dpi)
+        return self.renderer
+
+
 class Plot(Figure):
     """A figure with alt text. pyplot never hears of it, so redrawing leaves no pile of figures."""
 
@@ -85,7 +99,7 @@ class Plot(Figure):
             _thin_ticks(ax.xaxis)
             _thin_ticks(ax.yaxis)
         # `savefig` would draw the figure twice, the first time only to lay it out.
-        FigureCanvasAgg(self).print_png(buffer, metadata={"Software": None})
+        _Canvas(self).print_png(buffer, metadata={"Software": None})
         return b64encode(buffer.getvalue()).decode()
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -109,3 +109,14 @@ def test_a_saved_setting_that_a_slider_no_longer_offers_is_passed_over(monkeypat
     monkeypatch.setattr(widgets, "_saved_state", lambda: {"n": "7", "m": "2"})
     n, m = (display.slider(label, range(3)) for label in "nm")
     assert display.interact(lambda n, m: f"{n} {m}", n=n, m=m).view.html == "<p>0 2</p>"
+
+
+def test_a_picture_keeps_no_trace_of_another_of_its_size():
+    def plain():
+        return display.figure("Plain", xlabel="$x^2$", size=(3.01, 2))[0].png()
+
+    first = plain()
+    other, ax = display.figure("A longer title", xlabel="$y$", size=(3.01, 2))
+    ax.bar([1, 2], [30, 4000])
+    assert other.png() != first
+    assert plain() == first
