@@ -20,6 +20,13 @@ function direction({ key, target, shiftKey }) {
   return key.startsWith("Arrow") && target.matches(USES_ARROWS) ? undefined : STEPS[key];
 }
 
+/** Move to a cell. JupyterLab would also reset every cell's cursor, which takes most of a step's time. */
+function activate(notebook, index) {
+  notebook._trimSelections = () => {};
+  notebook.activeCellIndex = index;
+  delete notebook._trimSelections;
+}
+
 export function bindKeys(app) {
   const stop = () => presenting() && app.commands.execute("deck:stop");
   const notebook = () => (presenting() ? app.shell.currentWidget?.content : undefined);
@@ -41,7 +48,7 @@ export function bindKeys(app) {
     document.activeElement.blur(); // a text box hands in its text
     forget();
     shown.mode = "command";
-    shown.activeCellIndex = next;
+    activate(shown, next);
     shown.activeCell.node.focus({ preventScroll: true });
   }
 
