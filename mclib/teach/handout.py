@@ -55,7 +55,9 @@ def _parts(output: nbformat.NotebookNode) -> Iterator[nbformat.NotebookNode]:
 
 def _sections(html: bytes) -> Iterator[tuple[str, str, str]]:
     """A page's prose, for the search: each heading's anchor, the heading, and the text below it."""
-    page = optional("bs4", "teach").BeautifulSoup(html, "html.parser")
+    bs4 = optional("bs4", "teach")
+    prose = bs4.SoupStrainer(class_=re.compile("jp-RenderedMarkdown"))  # most of a page is code
+    page = bs4.BeautifulSoup(html, "html.parser", parse_only=prose)
     for unread in page.select(".anchor-link"):
         unread.decompose()
     anchor = heading = ""
