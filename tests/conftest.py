@@ -5,6 +5,9 @@ from hypothesis import settings
 
 from tools import browser
 
+# For the workers and their kernels: BLAS's idle threads would spin on the other worker's core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

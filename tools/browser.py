@@ -5,6 +5,7 @@ python -m tools.browser notebooks/01-regret.ipynb shots     run it, work its wid
 
 import argparse
 import json
+import math
 import os
 import re
 import secrets
@@ -26,6 +27,25 @@ _KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kern
 _IDLE = f"{_KERNEL}?.status === 'idle' && {_KERNEL}.connectionStatus === 'connected'"
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 _CONTROLS = ".noUi-handle, select, textarea, input[type=checkbox], button, .mclib-clickable"
+# Timed in the page, so that the driver's own delays do not count: from the reader's last event
+# to the frame that shows a new picture. After a minute with none, the promise gives null.
+_STOPWATCH = """view => {
+  const before = view.innerHTML, done = new AbortController();
+  let start;
+  for (const type of ["keydown", "click", "input", "change"]) {
+    addEventListener(type, e => { start = e.timeStamp; }, {capture: true, signal: done.signal});
+  }
+  view.seconds = new Promise(resolve => {
+    setTimeout(resolve, 60_000, null);
+    new MutationObserver(async (_, observer) => {
+      if (view.innerHTML === before) return;
+      observer.disconnect();
+      done.abort();
+      await Promise.all([...view.querySelectorAll("img")].map(image => image.decode()));
+      requestAnimationFrame(() => resolve((performance.now() - start) / 1000));
+    }).observe(view, {childList: true});
+  });
+}"""
 
 
 def chromium() -> str | None:
@@ -126,6 +146,18 @@ def open_notebook(page: Page, address: str, name: str) -> None:
     page.evaluate("jupyterapp.shell.collapseLeft()")
 
 
+def switch_notebook(page: Page, name: str) -> None:
+    """The same in a JupyterLab that is already open, in place of the tabs that it has."""
+    page.evaluate(
+        """async path => {
+          for (const tab of [...jupyterapp.shell.widgets("main")]) tab.dispose();
+          await jupyterapp.commands.execute("docmanager:open", {path});
+        }""",
+        name,
+    )
+    await_kernel(page)
+
+
 def choose(page: Page, menu: str, item: str) -> None:
     """Pick an item from one of JupyterLab's menus."""
     page.locator(".lm-MenuBar-itemLabel").get_by_text(menu, exact=True).click()
@@ -204,14 +236,12 @@ def work_widget(widget: Locator) -> Iterator[tuple[str, float, str]]:
             " : e.closest('.widget-inline-hbox').querySelector('label').innerText"
         )
         control.scroll_into_view_if_needed()
-        before, start = view.inner_html(), time.perf_counter()
+        view.evaluate(_STOPWATCH)
         _work(control)
-        while view.inner_html() == before and time.perf_counter() - start < 60:
-            time.sleep(0.03)
-        seconds = time.perf_counter() - start
+        seconds = view.evaluate("view => view.seconds")
         widget.page.wait_for_function(_IDLE)
         errors = "".join(view.locator(".mclib-error").all_inner_texts())
-        yield label, seconds, errors or ("nothing changed" if view.inner_html() == before else "")
+        yield label, seconds or math.inf, errors or ("" if seconds else "nothing changed")
 
 
 def faults(widget: Locator) -> list[tuple[str, str]]:

@@ -49,7 +49,7 @@ def test_the_keys_reach_every_step_both_ways_and_every_slide_fits_and_works(lab,
     assert [step[-1] for step in route] == [i for i, kind in enumerate(kinds) if kind != "skip"]
     assert "subslide" not in kinds  # the arrows on the screen would pass over some
 
-    lab(notebook, browser.run_widgets)
+    lab(notebook, browser.run_widgets, reload=True)  # a page slows with each show that it has seen
     deck.present(page)
     found, widgets = [], 0
     for shown in deck.slides(page, notebook):
@@ -111,7 +111,7 @@ def test_a_show_does_not_outlive_its_tab(lab, page):
     lab(cells("slide", "slide"))
     with page.expect_response(lambda r: "jupyterlab-deck" in r.url and r.request.method == "PUT"):
         deck.present(page)
-    lab(cells("slide", "slide"))
+    lab(cells("slide", "slide"), reload=True)
     page.wait_for_timeout(2000)  # the deck would start by itself in this time
     deck.expect_cells(page, [0, 1])
     expect(page.locator("#jp-MainMenu")).to_be_visible()
