@@ -4,7 +4,17 @@ import argparse
 import platform
 from importlib.metadata import version
 
-from benchmarks import footprint, grading, peers, release, strength, testbed, tournament, widgets
+from benchmarks import (
+    footprint,
+    grading,
+    peers,
+    release,
+    strength,
+    testbed,
+    tournament,
+    waits,
+    widgets,
+)
 
 PARTS = {
     "peers": peers.speed,
@@ -17,8 +27,8 @@ PARTS = {
     "scale": footprint.scaling,
     "widgets": widgets.responses,
     "plots": widgets.beside_release,
-    "lecture": release.lecture,
-    "tests": release.tests,
+    "lecture": waits.lecture,
+    "tests": waits.tests,
     "grading": grading.a_class,
     "referee": tournament.cost,
     "intervals": tournament.coverage,

@@ -5,7 +5,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 import zipfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,6 +27,9 @@ def central(position):
 def middle(position):
     moves = [move for move in position.moves() if move[0] in "def"] or position.moves()
     return dict.fromkeys(moves, Fraction(1, len(moves)))
+
+met = []  # the positions about which a search asks its policy
+search.uct(gomoku, policy=lambda s: met.append(s) or central(s), iterations=1000, seed=1)
 
 for line in sys.stdin:
     start = time.process_time()
@@ -58,10 +60,10 @@ SEARCHES = [
 
 
 @contextmanager
-def unpacked():
-    """The release's files, from this repository's history."""
+def unpacked(commit=RELEASE):
+    """A commit's files, from this repository's history."""
     with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.check_output(["git", "archive", "--format=zip", RELEASE], cwd=ROOT)
+        archive = subprocess.check_output(["git", "archive", "--format=zip", commit], cwd=ROOT)
         zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
         yield Path(folder)
 
@@ -105,6 +107,13 @@ def searches(repeats):
                 for _ in range(repeats)
             ]
             yield row(title, *zip(*turns, strict=True), target)
+        # No search can outrun the calls of its policy.
+        calls, whole = "all(map(central, met))", "gomoku, policy=central"
+        turns = [(1000 / today(calls), rate(then, whole, 1000)) for _ in range(repeats)]
+        yield (
+            *row("The calls of the policy with weights, alone", *zip(*turns, strict=True), 0)[:-1],
+            "",
+        )
 
 
 def weighted(repeats):
@@ -123,30 +132,3 @@ def weighted(repeats):
             playouts(position, table, 1), playouts(position, None, 1)  # compile
             turns = [(playouts(position, table), playouts(position, None)) for _ in range(repeats)]
             yield row(title, *zip(*turns, strict=True), 0.15)
-
-
-def _timed(command, root):
-    """The seconds that a command takes under `root`, and the last line that it prints."""
-    start = time.perf_counter()
-    done = subprocess.run(
-        [sys.executable, "-m", *command], cwd=root, env=environment(root), capture_output=True
-    )
-    return time.perf_counter() - start, done.stdout.decode().splitlines()[-1].strip("= ")
-
-
-def _waits(title, command, target, warm=False):
-    yield "Work", "Seconds", "In the first release", "Ratio", "Target", "Outcomes"
-    with unpacked() as old:
-        for _ in range(1 + warm):  # a first run fills numba's cache
-            (ours, today), (theirs, then) = (_timed(command, root) for root in (ROOT, old))
-    times = f"{ours:.0f}", f"{theirs:.0f}", f"{ours / theirs:.2f}"
-    yield title, *times, target, f"{today}; {then}"
-
-
-def lecture(_):
-    command = ["pytest", "-q", "-n", "0", "notebooks/08-simulation-balancing.ipynb"]
-    return _waits("Running lecture 8", command, "0.33", warm=True)
-
-
-def tests(_):
-    return _waits("The test command", ["pytest", "-q"], "0.5")
