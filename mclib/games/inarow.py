@@ -211,14 +211,12 @@ class InARow(Stones):
         position._player = player
         return position
 
-    def _key(self) -> tuple[tuple[int, int], int | None]:
-        return self._stones, self._player if self._outcome is None else None
-
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, InARow)
             and type(other) is type(self)
-            and self._key() == other._key()
+            and self._stones == other._stones
+            and (self._player == other._player or self._outcome is not None)
             and (self._grid is other._grid or self._grid == other._grid)
             and getattr(self, "__dict__", None) == getattr(other, "__dict__", None)
         )

@@ -17,19 +17,31 @@ from mclib.studies.battle.kernels import (
     winning_faces,
 )
 
+Present = tuple[bool, bool, bool, bool, bool, bool, bool]
+
 
 @compiled
-def features(state: State, target: int) -> tuple[bool, bool, bool, bool, bool, bool, bool]:
-    """What the move to or on `target` does, in the order of `balance.battle.FEATURES`."""
+def _outlook(state: State) -> tuple[int, bool]:
+    """The squares that are nearer to an enemy than the unit is, and whether its side is ahead."""
     a, b, two, three, ready, _ = state
-    unit, (own, enemy) = actor(state), sides(state)
-    near = enemy
+    unit, near = actor(state), sides(state)[1]
     while not around(near) & unit:
-        near |= around(near)  # grows to the squares that are nearer to an enemy than the unit is
+        near |= around(near)
+    return near, score((a, b, two, three, ready, 0)) == (2 if ready & a else 0)  # if it ended now
+
+
+@compiled
+def features(state: State, target: int) -> Present:
+    """What the move to or on `target` does, in the order of `learning.FEATURES`."""
+    return _features(state, target, *_outlook(state))
+
+
+@compiled
+def _features(state: State, target: int, near: int, ahead: bool) -> Present:
+    unit, (own, enemy), two = actor(state), sides(state), state[2]
     attack = target & enemy != 0
     step = not attack and target != unit
     advance = step and target & near != 0
-    ahead = score((a, b, two, three, ready, 0)) == (2 if ready & a else 0)  # if it ended now
     return (
         attack,
         attack and around(target) & own != unit,
@@ -57,12 +69,12 @@ def simulate(
         state = s[0], s[1], s[2], s[3], s[4], s[5]
         while score(state) < 0:
             options, top, total = targets(state, board), -np.inf, 0.0
-            n = count(options)
+            n, (near, ahead) = count(options), _outlook(state)
             for k in range(n):
                 squares[k] = options & -options
                 options &= options - 1
                 weight[k] = 0
-                for j, present in enumerate(features(state, squares[k])):
+                for j, present in enumerate(_features(state, squares[k], near, ahead)):
                     phi[k, j] = present
                     weight[k] += present * theta[j]
                 top = max(top, weight[k])
