@@ -236,12 +236,14 @@ def work_widget(widget: Locator) -> Iterator[tuple[str, float, str]]:
             " : e.closest('.widget-inline-hbox').querySelector('label').innerText"
         )
         control.scroll_into_view_if_needed()
+        before = view.inner_html()
         view.evaluate(_STOPWATCH)
         _work(control)
         seconds = view.evaluate("view => view.seconds")
         widget.page.wait_for_function(_IDLE)
         errors = "".join(view.locator(".mclib-error").all_inner_texts())
-        yield label, seconds or math.inf, errors or ("" if seconds else "nothing changed")
+        unchanged = "nothing changed" if view.inner_html() == before else ""
+        yield label, seconds or math.inf, errors or unchanged
 
 
 def faults(widget: Locator) -> list[tuple[str, str]]:
