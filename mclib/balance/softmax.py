@@ -86,7 +86,8 @@ class Softmax:
         require_softmax(self)
         n = whole("n", n, most=MAX_GAMES)
         width = len(self.theta)
-        if type(self) is Softmax and type(position) is TicTacToe and width <= twin.MAX_FEATURES:
+        usual = type(self) is Softmax and type(rng) is Generator
+        if usual and type(position) is TicTacToe and width <= twin.MAX_FEATURES:
             layout = twin.layout(self.features, width)
             return layout.playouts(position, n, self.table, self.theta, rng)
 

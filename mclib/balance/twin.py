@@ -23,7 +23,7 @@ class Layout:
     def __init__(self, width: int) -> None:
         self.positions: dict[int, TicTacToe] = {}
         self.counts = np.full(_ROWS, -1, np.int8)
-        self.players, self.outcomes = np.zeros(_ROWS, np.int8), np.zeros(_ROWS)
+        self.outcomes = np.zeros(_ROWS)
         self.children, self.phi = np.zeros((_ROWS, 9), np.int32), np.zeros((_ROWS, 9, width))
 
     def row(self, position: TicTacToe) -> int:
@@ -40,7 +40,7 @@ class Layout:
             self.outcomes[row], self.counts[row] = outcome, 0
             return
         moves, phi = table(position)
-        self.phi[row, : len(moves)], self.players[row] = phi, position.player
+        self.phi[row, : len(moves)] = phi
         self.children[row, : len(moves)] = [self.row(position.play(move)) for move in moves]
         self.counts[row] = len(moves)  # last, so that an interrupt leaves no row half filled
 
@@ -51,7 +51,7 @@ class Layout:
         from mclib.kernels.softmax import play  # numba loads on first use
 
         z, sums = np.empty(n), np.zeros((n, 2, len(theta)))
-        arrays = self.counts, self.players, self.outcomes, self.children, self.phi
+        arrays = self.counts, self.outcomes, self.children, self.phi
         start = self.row(position)
         game, now = 0, start
         while game < n:

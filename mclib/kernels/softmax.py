@@ -1,4 +1,7 @@
-"""Playouts by a softmax policy, over a game held in arrays with a row for each position."""
+"""Playouts by a softmax policy, over a game held in arrays with a row for each position.
+
+Player 0 moves in the even rows, and player 1 in the odd ones.
+"""
 
 import numpy as np
 from numpy.random import Generator
@@ -12,7 +15,6 @@ def play(
     game: int,
     now: int,
     counts: np.ndarray,
-    players: np.ndarray,
     outcomes: np.ndarray,
     children: np.ndarray,
     phi: np.ndarray,
@@ -52,6 +54,6 @@ def play(
             mean = 0.0
             for a in range(n):
                 mean += pi[a] * phi[now, a, j]
-            sums[game, players[now], j] += phi[now, drawn, j] - mean
+            sums[game, now % 2, j] += phi[now, drawn, j] - mean
         now = children[now, drawn]
     return game, now

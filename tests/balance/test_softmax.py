@@ -1,4 +1,5 @@
 import math
+import random
 
 import numpy as np
 import pytest
@@ -78,6 +79,13 @@ def test_the_compiled_twin_plays_the_games_of_its_definition(position, theta):
     assert z.tolist() == plain_z.tolist()
     assert sums == pytest.approx(plain_sums, abs=1e-12)
     assert streams[0].random() == streams[1].random()
+
+
+def test_a_source_of_luck_that_the_twin_cannot_take_still_serves():
+    found, expected = (
+        kind(place, [1, 0]).playouts(START, 20, random.Random(1))[0] for kind in (Softmax, Plain)
+    )
+    assert found.tolist() == expected.tolist()
 
 
 def test_features_are_asked_only_where_a_playout_goes_and_may_fail_and_be_asked_again():
