@@ -91,10 +91,11 @@ def rate(seconds, arguments, iterations):
     return iterations / seconds(f"search.uct({arguments}, iterations={iterations}, seed=1)")
 
 
-def row(title, ours, theirs, target):
+def row(title, ours, theirs, target=None):
     ratios = [a / b for a, b in zip(ours, theirs, strict=True)]
     spread = f"{median(ratios):,.3g}× ({min(ratios):,.3g} to {max(ratios):,.3g})"
-    return title, f"{median(ours):,.0f}", f"{median(theirs):,.0f}", spread, f"{target}×"
+    aim = f"{target}×" if target else ""
+    return title, f"{median(ours):,.0f}", f"{median(theirs):,.0f}", spread, aim
 
 
 def searches(repeats):
@@ -110,10 +111,7 @@ def searches(repeats):
         # No search can outrun the calls of its policy.
         calls, whole = "all(map(central, met))", "gomoku, policy=central"
         turns = [(1000 / today(calls), rate(then, whole, 1000)) for _ in range(repeats)]
-        yield (
-            *row("The calls of the policy with weights, alone", *zip(*turns, strict=True), 0)[:-1],
-            "",
-        )
+        yield row("The calls of the policy with weights, alone", *zip(*turns, strict=True))
 
 
 def weighted(repeats):

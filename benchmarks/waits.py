@@ -13,7 +13,7 @@ from benchmarks import release
 HEADINGS = "Work", "Seconds", "In the first release", "Ratio", "Target", "Outcomes"
 # Tests of chapters and features that the first release lacks.
 LATER = re.compile(
-    r"testbed|alphazero|zero|puct|weighted|glossary|template|tournament|hosting|released|saved_work"
+    r"testbed|zero|puct|weighted|glossary|template|tournament|hosting|released|saved_work"
     r"|authoring|causes|guarding|in_a_kernel|test_(assigning|colab|editions|homework|hub|rosters)"
     r"|sheet_marks"
 )
