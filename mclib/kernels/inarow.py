@@ -24,6 +24,7 @@ class Board(NamedTuple):
 
     through: np.ndarray  # (points, 8): the four lines through a point, then its bit in each
     above: np.ndarray  # (points,): the point that a stone opens by gravity, or 0 for none
+    bits: np.ndarray  # (points,): a point's bit on a bitboard; all 0 if a word cannot hold one
     starts: np.ndarray  # (4, points and padding): OLDEST where a run of k can start, and else 0
     shifts: tuple[int, int, int]  # x &= x >> shift, three times, leaves a bit only of a run of k
     columns: int
@@ -50,7 +51,11 @@ def make_board(columns: int, rows: int, k: int, gravity: bool) -> Board:
     starts = np.zeros((4, size + -size % _LANES), np.int16)
     starts[:, :size] = OLDEST * np.array([right, up, up & right, up & left])
     shifts = (1, min(2, k - 2), max(0, k - 4))
-    return Board(through.astype(np.uint32), above.astype(np.uint32), starts, shifts, columns, k)
+    bits = np.zeros(size, np.uint64)
+    if max(rows, *shifts) * (columns + 2) < 64:  # a gap after each row stops a run from wrapping
+        bits[:] = 1 << y * (columns + 1) + x
+    tables = through.astype(np.uint32), above.astype(np.uint32), bits, starts
+    return Board(*tables, shifts, columns, k)
 
 
 def make_stones(board: Board, masks: Sequence[int], open_points: Sequence[int]) -> Stones:
@@ -78,27 +83,52 @@ def reset(start: Stones, stones: Stones) -> int:
 
 
 @inlined
-def _runs(board: Board, x: int) -> int:
-    """A bit for each run of k in the line `x`."""
-    x &= x >> uint64(board.shifts[0])
-    x &= x >> uint64(board.shifts[1])
-    return x & (x >> uint64(board.shifts[2]))
+def _runs(board: Board, x: int, step: int = 1) -> int:
+    """A bit for each run of k in `x`, whose neighbours lie `step` bits apart."""
+    x &= x >> uint64(step * board.shifts[0])
+    x &= x >> uint64(step * board.shifts[1])
+    return x & (x >> uint64(step * board.shifts[2]))
+
+
+@inlined
+def bitboard(board: Board, lines: np.ndarray, player: int) -> int:
+    """All of a player's stones in one word, on a board that has `bits`."""
+    held = row = point = uint64(0)
+    while point < uint64(len(board.bits)):
+        held |= uint64(lines[row + player]) * board.bits[point]
+        row, point = row + uint64(2), point + uint64(board.columns)
+    return held
+
+
+@inlined
+def has_run(board: Board, held: int) -> bool:
+    """Whether a bitboard holds k in a row."""
+    up = board.columns + 1
+    straight = _runs(board, held, 1) | _runs(board, held, up)
+    return straight | _runs(board, held, up - 1) | _runs(board, held, up + 1) != 0
+
+
+@inlined
+def take(board: Board, points: np.ndarray, n: int, move: int) -> int:
+    """Take `move` out of the first `n` open points. Returns how many are left."""
+    opened = board.above[points[move]]
+    if opened:
+        points[move] = opened
+        return n
+    points[move] = points[n - uint64(1)]
+    return n - uint64(1)
 
 
 @inlined
 def play(board: Board, stones: Stones, n: int, move: int, player: int) -> tuple[int, bool]:
     """Play `stones.open[move]`, one of `n` moves. Returns how many are left, and if it won."""
     point, lines = stones.open[move], stones.lines
-    opened, through = board.above[point], board.through[point]
+    through = board.through[point]
     # Read all before writing any: a processor may hold a read back until earlier writes are done.
     a, b, c, d = through[0] + player, through[1] + player, through[2] + player, through[3] + player
     row, column = uint64(lines[a] | through[4]), uint64(lines[b] | through[5])
     falling, rising = uint64(lines[c] | through[4]), uint64(lines[d] | through[4])
-    if opened:
-        stones.open[move] = opened
-    else:
-        n -= uint64(1)
-        stones.open[move] = stones.open[n]
+    n = take(board, stones.open, n, move)
     lines[a], lines[b], lines[c], lines[d] = row, column, falling, rising
     stones.ages[point] = -OLDEST if player else OLDEST
     half = uint64(32)  # a word has room for two lines

@@ -15,10 +15,13 @@ from mclib.kernels.inarow import (
     OLDEST,
     Board,
     Stones,
+    bitboard,
+    has_run,
     nearly_won,
     oldest_run,
     play,
     reset,
+    take,
     would_win,
 )
 from mclib.kernels.inarow_weighted import Weights, weighted_playout
@@ -38,9 +41,43 @@ def _move_by_move(board: Board, stones: Stones, n: int, player: int, state: int)
 
 
 @inlined
+def _on_bitboards(board: Board, stones: Stones, n: int, player: int, state: int) -> tuple[int, int]:
+    """The same game, on a board so small that a player's stones stay in a register."""
+    mine = bitboard(board, stones.lines, player)
+    theirs = bitboard(board, stones.lines, player ^ uint64(1))
+    while n:
+        state, move = below(state, n)
+        mine |= board.bits[stones.open[move]]
+        if has_run(board, mine):
+            return state, player
+        n = take(board, stones.open, n, move)
+        mine, theirs, player = theirs, mine, player ^ uint64(1)
+    return state, uint64(DRAW)
+
+
+@inlined
 def _stretch(board: Board) -> int:
     """Roughly the most moves that a random game lasts, on a board of a usual size."""
     return uint64(3 * board.k * board.k)
+
+
+@inlined
+def _lay(stones: Stones, n: int, player: int, moves: np.ndarray, start: int, end: int) -> None:
+    """Play `moves[start:end]` of a playout that began with `n` moves and `player` to move.
+
+    A move is read two turns early, and its stone is written two turns late. Some processors hold
+    each read back until they know where every earlier write goes.
+    """
+    sign, points = -1 if (player + start) & uint64(1) else 1, stones.open
+    coming = moves[start], moves[start + uint64(1)]
+    older = newer = points[0], np.int64(0)  # a point and its age; this one is empty already
+    for i in range(start, end):
+        move, coming = coming[0], (coming[1], moves[i + uint64(2)])
+        point, points[move] = points[move], points[n - i - uint64(1)]
+        stones.ages[older[0]] = older[1]
+        older, newer, sign = newer, (point, sign * (OLDEST - np.int64(i))), -sign
+    stones.ages[older[0]] = older[1]
+    stones.ages[newer[0]] = newer[1]
 
 
 @inlined
@@ -57,11 +94,7 @@ def _in_stretches(
         end = min(n, laid + _stretch(board))
         for i in range(laid, end):
             _, moves[i] = below(skip(state, i), n - i)
-        sign = -1 if (player + laid) & uint64(1) else 1
-        for i in range(laid, end):
-            point = stones.open[moves[i]]
-            stones.open[moves[i]] = stones.open[n - i - uint64(1)]
-            stones.ages[point], sign = sign * (OLDEST - np.int64(i)), -sign
+        _lay(stones, n, player, moves, laid, end)
         age = oldest_run(board, stones.ages)
         if age:
             last = uint64(OLDEST - age)
@@ -120,16 +153,18 @@ def playout(
 ) -> tuple[int, int]:
     """Play to the end by `sight` (the moves looked ahead), by `weights`, or else uniformly.
 
-    numba leaves uncompiled a kind whose argument is None. `scratch` has room for `n` moves.
+    numba leaves uncompiled a kind whose argument is None. `scratch` has room for n + 2 moves.
     """
     if sight is not None:
         return _sighted(board, stones, n, player, state, sight)
     if weights is not None:
         return weighted_playout(board, stones, n, player, state, weights)
     # A sweep of the board pays only for a game that is long beside the board's size.
-    if board.above[0] or min(n, _stretch(board)) < 16 + len(board.above) // 16:
-        return _move_by_move(board, stones, n, player, state)
-    return _in_stretches(board, stones, n, player, state, scratch)
+    if not board.above[0] and min(n, _stretch(board)) >= uint64(16 + len(board.above) // 16):
+        return _in_stretches(board, stones, n, player, state, scratch)
+    if board.bits[0]:
+        return _on_bitboards(board, stones, n, player, state)
+    return _move_by_move(board, stones, n, player, state)
 
 
 @kernel(nogil=True)
@@ -152,7 +187,7 @@ def tally(
     stones = Stones(
         np.empty_like(start.lines), np.empty_like(start.ages), np.empty_like(start.open)
     )
-    scratch = np.empty_like(start.open)
+    scratch = np.zeros(len(start.open) + 2, np.uint32)
     x, o, state = 0, 0, stream[0]
     for _ in range(games):
         n, player, won = reset(start, stones), uint64(mover), False

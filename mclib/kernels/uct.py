@@ -56,8 +56,8 @@ class Rules(NamedTuple):
 def make_scratch(board: Board, start: Stones) -> tuple[Any, ...]:
     """The working arrays of `grow`. Allocating them there would lengthen its compilation."""
     points = len(board.above)
-    lists = (np.zeros(points, kind) for kind in (np.int32, np.uint32, np.uint32, _STEP))
-    return Stones(*map(np.copy, start)), *lists, np.empty(2**14, np.float32)
+    lists = (np.zeros(points + 2, kind) for kind in (np.int32, np.uint32, np.uint32, _STEP))
+    return Stones(*map(np.copy, start)), *lists, np.empty(2**19, np.float32)
 
 
 def root_children(nodes: np.ndarray, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
@@ -201,12 +201,12 @@ def grow(
     """
     c, flat = rules.c, rules.flat
     stones, index, tried, moves, path, bonus = scratch
-    state, slots, done = stream[0], uint64(used), 0
-    while done < iterations and slots + 2 * max(1, flat) * len(start.open) <= len(nodes):
+    state, slots, done, kept = stream[0], uint64(used), 0, uint64(len(bonus))
+    while done < iterations and np.int64(slots) + 2 * max(1, flat) * len(start.open) <= len(nodes):
         if nodes[0].halves:
             break
         # A logarithm is slow, so keep the first ones. No node has more visits than the root.
-        if nodes[0].visits < len(bonus):
+        if nodes[0].visits < kept:
             bonus[nodes[0].visits] = np.sqrt(c * np.log(np.float64(nodes[0].visits)))
 
         n, player = reset(start, stones), uint64(rules.player)
@@ -220,7 +220,7 @@ def grow(
             else:
                 # Under UCT the visit that made a node chose no move there.
                 plays = uint64(nodes[node].visits - (depth > 0 and not flat))
-                weight = bonus[plays] if plays < len(bonus) else float32(np.sqrt(c * np.log(plays)))
+                weight = bonus[plays] if plays < kept else float32(np.sqrt(c * np.log(plays)))
                 arm = _first_arm(nodes[node].first, width)
                 state, chosen = _select(arms, arm, width, weight, index, state)
                 node, arm = nodes[node].first + chosen, arm + chosen

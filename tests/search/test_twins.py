@@ -69,11 +69,15 @@ def test_the_kernel_plays_by_the_plain_rules(columns, rows, k, gravity, opening,
 @example(9, 9, 5, False, 0, 0)
 @example(26, 26, 8, False, 1, 0)  # several stretches
 @example(8, 8, 8, False, 0, 0)  # a draw
+@example(7, 6, 4, True, 3, 0)  # on a bitboard
+@example(7, 7, 6, True, 0, 1)  # the largest square one
+@example(19, 3, 3, True, 0, 0)  # the widest
+@example(1, 21, 2, True, 0, 0)  # the tallest
 def test_a_playout_ends_where_the_plain_rules_end_it(columns, rows, k, gravity, opening, seed):
     rng = np.random.default_rng(seed)
     position = opened(columns, rows, k, gravity, opening, rng)
     twin, state = CompiledSampler(position, rng), np.uint64(seed)
-    scratch = twin.start.open.copy()
+    scratch = np.zeros(len(twin.start.open) + 2, np.uint32)
     ending = kernel_playout(twin.board, twin.start, position.player, state, scratch)
     moves = list(position.moves())
     while position.moves():  # the same draws, a move at a time
