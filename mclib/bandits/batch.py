@@ -1,4 +1,4 @@
-"""A batch of runs in progress, and the compiled twin of its loop for UCB."""
+"""A batch of runs in progress."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -118,13 +118,17 @@ class Batch:
         if isinstance(policy, Learner):
             policy.start(runs, arms)
 
+    def arrays(self) -> tuple[tuple[Any, ...], tuple[Array, ...]]:
+        """What `kernels.bandit.pull` reads, and what it writes."""
+        rules = self.tables.payouts, self.tables.cumulative, self.extra, self.best, self.step
+        return rules, (self.totals, self.pulls, self.means, self.stream, self.paid, self.tallies)
+
     def play(self, start: int, stop: int) -> None:
         """Take every run from `start` plays to `stop`."""
         from mclib.kernels.bandit import pull  # numba loads on first use
 
         tables, learn = self.tables, isinstance(self.policy, Learner) and self.policy.learn
-        rules = tables.payouts, tables.cumulative, self.extra, self.best, self.step
-        record = self.totals, self.pulls, self.means, self.stream, self.paid, self.tallies
+        rules, record = self.arrays()
         for plays in range(start, stop):
             chosen = self.opening[plays] if plays < len(self.opening) else self.choose(plays)
             self.draw(chosen, plays)
@@ -166,21 +170,3 @@ class Batch:
     def true_means(self) -> Array:
         """Each arm's mean as it stands, shaped (runs, arms)."""
         return np.broadcast_to(float(self.tables.top) - self.tables.shortfall, self.pulls.shape)
-
-
-class CompiledUCB(Batch):
-    """The same for the built-in UCB on sample means of tables, with no Python call at each step."""
-
-    engine = "numba"
-    cells = 10**7  # and to be interrupted
-    policy: Any
-
-    def play(self, start: int, stop: int) -> None:
-        from mclib.kernels.ucb import play
-
-        totals, pulls = np.ascontiguousarray(self.totals), np.ascontiguousarray(self.pulls)
-        rules = self.tables.payouts, self.tables.cumulative, self.tables.shortfall == 0
-        record = totals, pulls, self.stream, self.tallies
-        play(float(self.policy.c), start, stop, *rules, *record, self.stride)
-        self.totals, self.pulls = totals, pulls
-        np.divide(totals, pulls, out=self.means, where=pulls > 0)

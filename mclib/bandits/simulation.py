@@ -13,9 +13,10 @@ import numpy as np
 from mclib import parallel
 from mclib._validate import real, whole
 from mclib.bandits.arms import MAX_PAYOUT, Arm, Normal, checked
-from mclib.bandits.batch import Batch, CompiledUCB, stride, tables_of
-from mclib.bandits.policies import UCB, Array, BanditPolicy, EpsilonGreedy, Greedy, Learner
+from mclib.bandits.batch import Batch, stride, tables_of
+from mclib.bandits.policies import Array, BanditPolicy, EpsilonGreedy, Greedy, Learner
 from mclib.bandits.testbed import Testbed, TestbedBatch
+from mclib.bandits.twins import TWINS
 from mclib.estimate import Estimate
 
 MAX_HORIZON = 10**8
@@ -35,7 +36,7 @@ class Simulation:
     realised_regret  (runs,): T·μ* less the rewards received, at the horizon; luck can make it < 0
     pulls, means     (runs, arms) at the horizon; `means` are the policy's estimates, and that of
                      an arm never pulled is `initial`, or else NaN
-    engine           "numba" if UCB's compiled twin ran, and otherwise "python"
+    engine           "numba" if the policy's compiled twin ran, and otherwise "python"
     rewards          (runs,): the sum of the rewards received
     true_means       (runs, arms) at the last pull
 
@@ -126,16 +127,17 @@ def _checkpoints(horizon: int) -> list[int]:
 
 
 def _batch_for(policy: BanditPolicy, engine: str, plain: bool) -> type[Batch]:
-    """The one place that chooses the twin. A subclass of UCB may differ, so it never gets it."""
+    """The one place that chooses a twin."""
     if engine not in ("auto", "python", "numba"):
         raise ValueError(f"engine must be 'auto', 'python' or 'numba', not {engine!r}")
-    if engine == "numba" and type(policy) is not UCB:
-        raise ValueError("engine='numba' covers only bandits.UCB; leave engine out for this policy")
+    if engine == "numba" and type(policy) not in TWINS:
+        names = ", ".join(f"bandits.{kind.__name__}" for kind in TWINS)
+        raise ValueError(f"engine='numba' covers only {names}; leave engine out for this policy")
     if engine == "numba" and not plain:
         raise ValueError(
             "engine='numba' covers only a list of Arm, without initial or step; leave engine out"
         )
-    return CompiledUCB if type(policy) is UCB and plain and engine != "python" else Batch
+    return TWINS.get(type(policy), Batch) if plain and engine != "python" else Batch
 
 
 def _to_play(policy: BanditPolicy, *, opening_round: bool) -> BanditPolicy:
@@ -218,8 +220,9 @@ def simulate(
 
     A policy is any callable `policy(means, pulls, plays, rng)` that takes arrays shaped
     (runs, arms) and returns an arm, counted from 0, for each run. Runs come to it in batches, so
-    it should read their number from `len(means)`. `UCB` runs as a compiled twin, which agrees with
-    it in distribution, unless `engine="python"`.
+    it should read their number from `len(means)`. Unless `engine="python"`, `Uniform`, `Greedy`,
+    `EpsilonGreedy` and `UCB` run as compiled twins. UCB's agrees with it in distribution, and the
+    others pull for pull.
 
     initial  every arm's first estimate. There is then no opening round, so the policy meets counts
              of 0. `UCB` and `KLUCB` take untried arms first, in a random order.

@@ -3,8 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from mclib.bandits import UCB, Arm, simulate, three_arms
-from mclib.bandits.batch import CompiledUCB
+from mclib.bandits import UCB, Arm, EpsilonGreedy, Greedy, Uniform, simulate, three_arms
+from mclib.bandits.twins import CompiledUCB
 from mclib.estimate import Estimate
 
 
@@ -30,6 +30,24 @@ def test_on_sure_payouts_the_twin_makes_the_very_same_pulls(horizon):
     assert twin.times == plain.times
     for name in ("pulls", "means", "pseudo_regret", "realised_regret"):
         np.testing.assert_allclose(getattr(twin, name), getattr(plain, name))
+
+
+@pytest.mark.parametrize("policy", [Uniform(), Greedy(), *map(EpsilonGreedy, [0, 0.1, 1])], ids=str)
+@pytest.mark.parametrize(
+    "arms",
+    [three_arms(), [Arm({1: 1})], [Arm({10**9: 0.5, 10**9 + 0.1: 0.5})] * 5],
+    ids=["three", "one", "huge and tied"],
+)
+def test_the_other_twins_make_the_very_same_pulls_with_any_luck(policy, arms):
+    for horizon, runs in [(2, 3), (300, 50), (9, 9000)]:  # the last goes in several chunks
+        size = {"horizon": horizon, "runs": runs, "seed": 1}
+        twin, plain = (
+            simulate(arms, policy, **size),
+            simulate(arms, policy, engine="python", **size),
+        )
+        assert (twin.engine, plain.engine) == ("numba", "python")
+        for name in ("pulls", "means", "pseudo_regret", "rewards", "reward_curve", "best_curve"):
+            np.testing.assert_array_equal(getattr(twin, name), getattr(plain, name))
 
 
 def test_ties_are_broken_evenly():
