@@ -17,6 +17,7 @@ dependencies:
   - nbformat>=5.7
   - numba>=0.61
   - numpy>=2.0
+  - pillow>=9.4
   - psutil>=5.9
   - scipy>=1.13
   - sympy>=1.13

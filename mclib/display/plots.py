@@ -1,20 +1,17 @@
 """The course's look, a figure that shows itself, and estimates drawn with their intervals."""
 
-import io
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from numpy.typing import ArrayLike
 
+from mclib.display import painting
 from mclib.estimate import Estimate
 
 # Okabe and Ito's palette, which survives the common kinds of colour blindness.
@@ -66,41 +63,14 @@ mpl.rcParams.update(
 )
 
 
-def _thin_ticks(axis: Axis) -> None:
-    """Drop the small ticks of a long logarithmic axis. They take a third of the drawing's time."""
-    low, high = sorted(axis.get_view_interval())
-    if axis.get_scale() == "log" and axis.isDefault_minloc and high >= 100 * low:
-        axis.minorticks_off()
-
-
-@lru_cache(maxsize=8)
-def _renderer(width: int, height: int, dpi: float) -> RendererAgg:
-    return RendererAgg(width, height, dpi)
-
-
-class _Canvas(FigureCanvasAgg):
-    """Figures of one size share a renderer, since it remembers the texts that it has measured."""
-
-    def get_renderer(self) -> RendererAgg:
-        self.renderer = _renderer(*self.get_width_height(physical=True), self.figure.dpi)
-        return self.renderer
-
-
 class Plot(Figure):
     """A figure with alt text. pyplot never hears of it, so redrawing leaves no pile of figures."""
 
     alt = ""
 
     def png(self) -> str:
-        """The picture in base 64, on white so that it reads in a dark theme too."""
-        buffer = io.BytesIO()
-        self.set(dpi=100, facecolor="white")
-        for ax in self.axes:
-            _thin_ticks(ax.xaxis)
-            _thin_ticks(ax.yaxis)
-        # `savefig` would draw the figure twice, the first time only to lay it out.
-        _Canvas(self).print_png(buffer, metadata={"Software": None})
-        return b64encode(buffer.getvalue()).decode()
+        """The picture in base 64."""
+        return b64encode(painting.png(self)).decode()
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         return {"image/png": self.png(), "text/plain": repr(self)}, {"image/png": {"alt": self.alt}}

@@ -1,7 +1,9 @@
 """The one shell that turns a plain drawing function into a widget."""
 
+import gc
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from html import escape
 from pathlib import Path
@@ -78,6 +80,17 @@ def _saved_state() -> Mapping[str, Any]:
     return request.get("metadata", {}).get("mclib", {}).get("widget", {})
 
 
+@contextmanager
+def _no_long_pause() -> Iterator[None]:
+    """Put off Python's sweep of every object, which can take longer than the picture does."""
+    young, older, oldest = gc.get_threshold()
+    gc.set_threshold(young, older, oldest + 500)
+    try:
+        yield
+    finally:
+        gc.set_threshold(young, older, oldest)
+
+
 class Panel:
     """Controls above a picture that follows them. `interact` makes one."""
 
@@ -128,6 +141,7 @@ class Panel:
         self._parts = drawn if type(drawn) is tuple else (drawn,)
         self.view.html = self._picture = "".join(map(_html, self._parts))
 
+    @_no_long_pause()
     def _respond(self, action: Callable[[], Any] = lambda: None, *, clicked: bool = False) -> None:
         """Act and redraw. JupyterLab hides a handler's exception in its log, so show it here."""
         if self.view.busy:  # the action has set a control, and will redraw when it is done

@@ -1,3 +1,4 @@
+import gc
 import json
 import re
 from xml.etree import ElementTree
@@ -111,12 +112,9 @@ def test_a_saved_setting_that_a_slider_no_longer_offers_is_passed_over(monkeypat
     assert display.interact(lambda n, m: f"{n} {m}", n=n, m=m).view.html == "<p>0 2</p>"
 
 
-def test_a_picture_keeps_no_trace_of_another_of_its_size():
-    def plain():
-        return display.figure("Plain", xlabel="$x^2$", size=(3.01, 2))[0].png()
-
-    first = plain()
-    other, ax = display.figure("A longer title", xlabel="$y$", size=(3.01, 2))
-    ax.bar([1, 2], [30, 4000])
-    assert other.png() != first
-    assert plain() == first
+def test_a_redraw_leaves_the_garbage_collector_as_it_was():
+    before = gc.get_threshold()
+    panel = display.interact(lambda n: 1 / n, n=display.slider("n", [1, 0]))
+    panel.controls["n"].value = 0
+    assert "ZeroDivisionError" in panel.view.html
+    assert gc.get_threshold() == before
