@@ -74,6 +74,8 @@ class _Renderer(RendererAgg):
         ismath: Any = False,
         mtext: Text | None = None,
     ) -> None:
+        if max(abs(x), abs(y)) > 10**6:  # far out of sight, where Agg's integers would overflow
+            return
         if angle in (0, 90) and gc.get_rgb()[3] == 1 and gc.get_antialiased():
             right, up, picture = _stamp(_line(s, prop, ismath), angle == 90, gc.get_rgb())
             self.draw_image(gc, round(x) + right, self.height - round(y) + up, picture)

@@ -90,6 +90,13 @@ def test_matplotlib_is_left_as_it_was_even_by_a_drawing_that_fails():
     assert (dict(vars(Text)), dict(vars(Axis))) == before
 
 
+@pytest.mark.parametrize("x", [1e3, 2**32 / 800, 1e15])
+def test_a_text_far_off_the_picture_does_not_end_the_kernel(x):
+    empty, (fig, ax) = display.figure("Far")[0], display.figure("Far")
+    ax.text(x, 0.5, "off", clip_on=True)
+    assert painting.png(fig) == painting.png(empty)
+
+
 def test_threads_do_not_spoil_each_others_pictures():
     makers = [words, long_title] * 2
     with ThreadPoolExecutor(4) as pool:
