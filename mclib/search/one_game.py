@@ -1,9 +1,7 @@
 """One game played out to its end, and the random choices that it and every searcher make."""
 
-from bisect import bisect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from itertools import accumulate
 from typing import Any, TypeVar
 
 from numpy.random import Generator
@@ -50,10 +48,9 @@ def draw_checked(weights: Mapping[Move, Any], rng: Generator, origin: str) -> Mo
         )
         if alike and abs(float(first) * n - 1) < 1e-6:
             return pick(list(weights), rng)  # as from dict.fromkeys
-        if type(first) is float:
-            ends = list(accumulate(values))
-            if type(ends[-1]) is float and abs(ends[-1] - 1) < 1e-6 and min(values) >= 0:
-                return list(weights)[bisect(ends, rng.random() * ends[-1])]
+        total = sum(values) if type(first) is float else None
+        if type(total) is float and abs(total - 1) < 1e-6 and min(values) >= 0:
+            return draw(weights, rng)
     return draw(distribution(weights, origin), rng)
 
 
