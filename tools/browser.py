@@ -21,7 +21,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 import nbformat
-from playwright.sync_api import Locator, Page, sync_playwright
+from playwright.sync_api import ElementHandle, Locator, Page, sync_playwright
 
 _KERNEL = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
 _IDLE = f"{_KERNEL}?.status === 'idle' && {_KERNEL}.connectionStatus === 'connected'"
@@ -199,14 +199,14 @@ def _errors(page: Page) -> list[str]:
     return page.locator("[data-mime-type='application/vnd.jupyter.stderr']").all_inner_texts()
 
 
-def _work(control: Locator) -> None:
+def _work(control: ElementHandle) -> None:
     """Do to a control what a reader would."""
     tag, classes = control.evaluate("e => [e.tagName, e.className]")
     if "noUi-handle" in classes:
         now, top = (float(control.get_attribute(f"aria-value{n}") or 0) for n in ("now", "max"))
         control.press("ArrowRight" if now < top else "ArrowLeft")
     elif "mclib-clickable" in classes:
-        control.locator("[data-move]").first.click()
+        control.wait_for_selector("[data-move]").click()
     elif tag == "SELECT":
         control.select_option(index=control.evaluate("e => (e.selectedIndex + 1) % e.length"))
     elif tag == "TEXTAREA":
@@ -229,8 +229,8 @@ def _work(control: Locator) -> None:
 
 def work_widget(widget: Locator) -> Iterator[tuple[str, float, str]]:
     """Work each control in turn. Yields its label, the seconds taken, and any fault."""
-    view = widget.locator(".mclib-view")
-    for control in widget.locator(_CONTROLS).all():
+    view = widget.locator(".mclib-view").element_handle()  # a locator searches the page at each use
+    for control in widget.locator(_CONTROLS).element_handles():
         label = control.evaluate(
             "e => e.matches('.mclib-clickable') ? 'board' : e.tagName === 'BUTTON' ? e.innerText"
             " : e.closest('.widget-inline-hbox').querySelector('label').innerText"
@@ -241,7 +241,7 @@ def work_widget(widget: Locator) -> Iterator[tuple[str, float, str]]:
         _work(control)
         seconds = view.evaluate("view => view.seconds")
         widget.page.wait_for_function(_IDLE)
-        errors = "".join(view.locator(".mclib-error").all_inner_texts())
+        errors = "".join(error.inner_text() for error in view.query_selector_all(".mclib-error"))
         unchanged = "nothing changed" if view.inner_html() == before else ""
         yield label, seconds or math.inf, errors or unchanged
 

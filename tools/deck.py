@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import nbformat
-from playwright.sync_api import Page
+from playwright.sync_api import Locator, Page
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from tools import browser
@@ -83,6 +83,13 @@ def slides(page: Page, notebook: nbformat.NotebookNode) -> Iterator[list[int]]:
     route = steps(notebook)
     whole = {cells[0]: cells for cells in route}
     return (cells for cells in walk(page, route, "PageDown") if cells == whole[cells[0]])
+
+
+def widgets(page: Page) -> list[Locator]:
+    """The widgets on show. The page counts them far sooner than a locator would."""
+    selector = ".jp-deck-mod-visible .mclib-widget"
+    count = page.evaluate("selector => document.querySelectorAll(selector).length", selector)
+    return [page.locator(selector).nth(i) for i in range(count)]
 
 
 def faults(page: Page, cells: list[int]) -> list[str]:

@@ -49,12 +49,12 @@ def test_the_keys_reach_every_step_both_ways_and_every_slide_fits_and_works(lab,
     assert [step[-1] for step in route] == [i for i, kind in enumerate(kinds) if kind != "skip"]
     assert "subslide" not in kinds  # the arrows on the screen would pass over some
 
-    lab(notebook, browser.run_widgets, reload=True)  # a page slows with each show that it has seen
+    lab(notebook, browser.run_widgets)
     deck.present(page)
     found, widgets = [], 0
     for shown in deck.slides(page, notebook):
         found += [(shown, fault) for fault in deck.faults(page, shown)]
-        for widget in page.locator(".jp-deck-mod-visible .mclib-widget").all():
+        for widget in deck.widgets(page):
             found, widgets = found + browser.faults(widget), widgets + 1
             deck.expect_cells(page, shown)  # the steps after the widget are still there
     assert list(deck.walk(page, route[::-1], "PageUp")) == route[::-1]
@@ -105,6 +105,18 @@ def test_the_keys_work_right_after_each_kind_of_control_and_leave_it_as_it_is(la
     expect(view).to_have_text("16 0 a cd")
     press(page, "Space", [3])
     deck.stop(page)
+
+
+def test_a_step_builds_no_toolbar_and_editing_has_one_again_afterwards(lab, page):
+    lab(cells("slide", "slide", "slide"))
+    toolbar = page.locator(".jp-cell-toolbar")
+    deck.present(page)
+    press(page, "PageDown", [1])
+    page.wait_for_timeout(500)  # a toolbar would have come in this time
+    expect(toolbar).to_have_count(0)
+    deck.stop(page)
+    page.keyboard.press("ArrowDown")
+    expect(toolbar).to_be_visible()
 
 
 def test_a_show_does_not_outlive_its_tab(lab, page):

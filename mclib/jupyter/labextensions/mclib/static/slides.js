@@ -20,10 +20,16 @@ function direction({ key, target, shiftKey }) {
   return key.startsWith("Arrow") && target.matches(USES_ARROWS) ? undefined : STEPS[key];
 }
 
-/** Move to a cell. JupyterLab would also reset every cell's cursor, which takes most of a step's time. */
+/**
+ * Move to a cell. JupyterLab would also reset every cell's cursor, which is slow. And unless the
+ * cell's input is hidden it would build a toolbar, which a show never displays and never frees.
+ */
 function activate(notebook, index) {
+  const cell = notebook.widgets[index];
   notebook._trimSelections = () => {};
+  Object.defineProperty(cell, "inputHidden", { value: true, configurable: true });
   notebook.activeCellIndex = index;
+  delete cell.inputHidden;
   delete notebook._trimSelections;
 }
 
