@@ -1,8 +1,9 @@
 """The rules of a k-in-a-row game.
 
 Each player has a bit mask for every row, column and diagonal, so a stone changes four words and the
-win test reads only those. A move is an index into the list of open points. Indices are unsigned
-throughout, which spares numba its check for negative ones.
+win test reads only those. On a small board, a uniform playout keeps all of a player's stones in one
+word instead. A move is an index into the list of open points. Indices are unsigned throughout,
+which spares numba its check for negative ones.
 """
 
 from collections.abc import Sequence
