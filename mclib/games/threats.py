@@ -3,9 +3,12 @@
 A set of points is a bit mask. `search.tactics` holds the definitions, which try every move.
 """
 
+from functools import lru_cache
+
 from mclib.games.grid import Grid
 
 
+@lru_cache(maxsize=4096)  # a move leaves the other side's stones as they were
 def gaps(grid: Grid, stones: int) -> int:
     """The points, empty or not, that would complete a line with these stones."""
     found = 0

@@ -74,26 +74,17 @@ class AlphaBeta:
 
 
 class _Quick(AlphaBeta):
-    """The same answers for one board, but the last ply is not played where a glance will do."""
-
-    def __init__(self, *, player: int) -> None:
-        super().__init__(player=player)
-        self.gaps: dict[int, int] = {}  # by the player's stones: the points that complete a line
+    """The same answers, but the last plies are not played where a glance will do."""
 
     def wins(self, position: Position, plies: int) -> bool:
-        if plies == 1 and position.outcome() is None and position.player == self.player:
-            if type(position) in _BUILT_IN and isinstance(position, InARow):
-                return self.completes_a_line(position)
-            if winning_moves := shortcut(position, "winning_moves"):
+        if plies in (1, 2) and position.outcome() is None:
+            ours, built_in = position.player == self.player, type(position) in _BUILT_IN
+            if plies == 1 and ours and (winning_moves := shortcut(position, "winning_moves")):
                 return bool(winning_moves())
+            if plies == 2 and not ours and built_in and isinstance(position, InARow):
+                stones = position.stones(0), position.stones(1)
+                return not threats.safe(position.grid, stones, position.player)
         return super().wins(position, plies)
-
-    def completes_a_line(self, position: InARow) -> bool:
-        grid, mine = position.grid, position.stones(self.player)
-        if mine not in self.gaps:
-            self.gaps[mine] = threats.gaps(grid, mine)
-        taken = mine | position.stones(1 - self.player)
-        return bool(self.gaps[mine] & threats.playable(grid, taken))
 
 
 def _each_move(position: Position) -> Iterator[Move]:

@@ -44,7 +44,7 @@ class Tree:
 @pytest.mark.parametrize(
     "start", [games.TicTacToe(), games.InARow(columns=4, rows=3, k=3, gravity=True)]
 )
-@pytest.mark.parametrize("plies", [1, 4, 5])
+@pytest.mark.parametrize("plies", [1, 2, 3, 4, 5])
 def test_levels_agree_with_a_full_search(start, plies):
     unfinished = [p for p in games.reachable(start) if p.outcome() is None]
     for position in unfinished[::15]:
@@ -62,6 +62,20 @@ def test_the_finder_agrees_with_the_plain_search(start):
             losing = [m for m in position.moves() if plain.wins(position.play(m), 1)]
             assert list(traps.levels(position, plies=1)) == losing
             position = position.play(position.moves()[rng.integers(len(position.moves()))])
+
+
+@pytest.mark.parametrize("start", [games.InARow(columns=5, rows=4, k=4), games.ConnectFour()])
+def test_two_threats_at_once_are_found_as_by_the_plain_search(start):
+    rng, forks = np.random.default_rng(1), 0
+    for _ in range(10):
+        position = start
+        while position.outcome() is None:
+            plain = traps.AlphaBeta(player=1 - position.player)
+            levels = {m: plain.level(position.play(m), plies=3) for m in position.moves()}
+            assert traps.levels(position, plies=3) == {m: k for m, k in levels.items() if k}
+            forks += 3 in levels.values()
+            position = position.play(position.moves()[rng.integers(len(position.moves()))])
+    assert forks > 0
 
 
 def test_a_deep_enough_search_finds_the_wins_that_minimax_does():
