@@ -41,9 +41,22 @@ class _View(anywidget.AnyWidget):
     _css = Path(__file__).with_name("view.css").read_text(encoding="utf-8")
 
 
+class _Painted:
+    """A figure that is painted once, for both the live picture and the still."""
+
+    def __init__(self, plot: Plot) -> None:
+        self.alt = plot.alt
+        self.data, self.metadata = plot._repr_mimebundle_()
+
+    def _repr_html_(self) -> str:
+        png = self.data["image/png"]
+        return f'<img alt="{escape(self.alt)}" src="data:image/png;base64,{png}">'
+
+    def __repr__(self) -> str:
+        return self.data["text/plain"]
+
+
 def _html(part: Any) -> str:
-    if isinstance(part, Plot):
-        return f'<img alt="{escape(part.alt)}" src="data:image/png;base64,{part.png()}">'
     if hasattr(part, "_repr_svg_"):
         return part._repr_svg_()
     if hasattr(part, "_repr_html_"):
@@ -58,8 +71,8 @@ def _still(parts: tuple[Any, ...]) -> tuple[dict[str, Any], dict[str, Any]]:
     """
     text = {"text/plain": "\n".join(p if isinstance(p, str) else repr(p) for p in parts)}
     for i, part in enumerate(parts):
-        if isinstance(part, Plot):
-            data, metadata = part._repr_mimebundle_()
+        if isinstance(part, _Painted):
+            data, metadata = part.data, part.metadata
         elif hasattr(part, "_repr_svg_"):
             data, metadata = {"image/svg+xml": part._repr_svg_()}, {}
         else:
@@ -138,7 +151,8 @@ class Panel:
 
     def _redraw(self) -> None:
         drawn = self.draw(**{name: control.value for name, control in self.controls.items()})
-        self._parts = drawn if type(drawn) is tuple else (drawn,)
+        parts = drawn if type(drawn) is tuple else (drawn,)
+        self._parts = tuple(_Painted(part) if isinstance(part, Plot) else part for part in parts)
         self.view.html = self._picture = "".join(map(_html, self._parts))
 
     @_no_long_pause()

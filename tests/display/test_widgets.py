@@ -46,6 +46,16 @@ def test_a_widget_carries_a_still_picture():
     assert {"application/vnd.jupyter.widget-view+json", "image/svg+xml"} <= set(data)
 
 
+def test_a_figure_is_painted_once_for_the_picture_and_its_still():
+    fig, paintings = display.figure("Once", size=(2, 1))[0], []
+    fig.canvas.mpl_connect("draw_event", paintings.append)
+    panel = display.interact(lambda: fig)
+    data, metadata = panel._repr_mimebundle_()
+    assert len(paintings) == 1
+    assert data["image/png"] in panel.view.html
+    assert (data["text/plain"], metadata["image/png"]) == ("<Figure: Once>", {"alt": "Once"})
+
+
 def test_a_readers_text_stays_text():
     def draw(text):
         if text == HOSTILE + "!":
