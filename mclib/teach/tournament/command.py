@@ -13,7 +13,7 @@ from mclib._validate import optional, whole
 from mclib.teach import jobs, roster
 from mclib.teach.guest.process import require_private
 from mclib.teach.tournament import aliases, bots, entries, marks, records, report, seating
-from mclib.teach.tournament.marksheet import Marksheet, require_the_class
+from mclib.teach.tournament.marksheet import Marksheet, require_no_loss
 from mclib.teach.tournament.rules import Rules, read_game
 from mclib.teach.tournament.running import Tournament
 from mclib.teach.tournament.standings import standings
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> Iterator[str]:
     ours = [out, *([args.roster] if listed else [])]
     require_private(source, *ours)
     handed = entries.read(source, [*ours, Path(args.game)], listed)
-    require_the_class(out, handed)
+    require_no_loss(out, handed, sheet)
     ladder = bots.ladder([args.bots, *(sheet.worth if sheet else [])])
     field, folder = [*ladder, *handed.entries], (out / "games").resolve()
     refused = [f"{name} is not entered: {why}." for name, why in handed.refused.items()]

@@ -53,10 +53,16 @@ class Marksheet:
         return files, said
 
 
-def require_the_class(out: Path, handed: Class) -> None:
-    """Refuse to replace a class's marks with those of a few late entries."""
-    table = out / "marks.csv"
-    rows = _table.rows(table.read_text("utf-8", "replace") if table.is_file() else "", ",")
+def require_no_loss(out: Path, handed: Class, sheet: Marksheet | None) -> None:
+    """Refuse to replace a class's marks with none, or with those of a few late entries."""
+    if not (table := out / "marks.csv").is_file():
+        return
+    if sheet is None:
+        raise ValueError(
+            f"{table} holds marks, which this run would not bring up to date. Pass --marks as "
+            "before, or name a new folder."
+        )
+    rows = _table.rows(table.read_text("utf-8", "replace"), ",")
     marked = {cells[5] for _, cells in rows if cells[6:] and cells[6].lstrip("-").isdecimal()}
     if 2 * len(marked - set(map(gradebook.as_text, handed.owners))) > len(marked):
         raise ValueError(

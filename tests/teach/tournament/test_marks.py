@@ -155,6 +155,8 @@ def test_late_entries_alone_cost_the_class_no_marks_and_the_test_student_does_no
     write(tmp_path / "late", cy=FIRST)
     with pytest.raises(SystemExit, match="Give all of the agents"):
         run(tmp_path / "late", tmp_path / "out", *QUICK, FLAT)
+    with pytest.raises(SystemExit, match="Pass --marks as before"):
+        run(tmp_path / "all.zip", tmp_path / "out", *QUICK)
     assert rows(tmp_path / "out/marks.csv") == before
 
 
