@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import zipfile
 from html import escape
 from pathlib import Path
@@ -92,6 +93,25 @@ def test_each_student_has_their_own_number_and_nothing_secret(home):
     with zipfile.ZipFile(home / "handout/for-moodle.zip") as archive:
         own = archive.read("Zoë Müller_101_assignsubmission_file_/homework.ipynb")
     assert own.decode() == texts[0]
+
+
+def test_a_late_enrolment_adds_a_notebook_and_a_zip_and_changes_nothing_else(home, tmp_path):
+    def files():
+        return {path: path.read_bytes() for path in (tmp_path / "handout").rglob("*.*")}
+
+    shutil.copytree(home / "handout", tmp_path / "handout")
+    shutil.copy(home / "homework.ipynb", tmp_path)
+    now = moodle_worksheet({"109": "Late", "101": PEOPLE["101"]})  # and the others have left
+    (tmp_path / "class.csv").write_text(now, encoding="utf-8", newline="")
+    before, own = files(), tmp_path / "handout/109/homework.ipynb"
+    assert "for-moodle-2.zip" in mclib(*ASSIGN, cwd=tmp_path).stdout
+    with zipfile.ZipFile(tmp_path / "handout/for-moodle-2.zip") as archive:
+        (name,) = archive.namelist()
+        assert name == "Late_109_assignsubmission_file_/homework.ipynb"
+        assert archive.read(name) == own.read_bytes()
+    assert before.items() < (after := files()).items()
+    assert "for each of 2 students" in mclib(*ASSIGN, cwd=tmp_path).stdout
+    assert files() == after
 
 
 @pytest.mark.parametrize(

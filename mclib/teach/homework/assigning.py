@@ -2,6 +2,7 @@
 
 import ast
 import re
+import zipfile
 from collections.abc import Iterable
 from contextlib import closing
 from pathlib import Path
@@ -74,6 +75,17 @@ def _printed(
     return typeset(documents, extras.of(beside, {Path(master.name): master.notebook}))
 
 
+def _for_moodle(out: Path, parcels: dict[str, bytes]) -> dict[Path, bytes]:
+    """A zip of the notebooks that no earlier zip holds, which after a late enrolment are few."""
+    name, number = Path("for-moodle.zip"), 1
+    while zipfile.is_zipfile(out / name):
+        with zipfile.ZipFile(out / name) as earlier:
+            parcels = {path: parcels[path] for path in parcels if path not in earlier.namelist()}
+        number += 1
+        name = Path(f"for-moodle-{number}.zip")
+    return {name: reports.zipped(parcels)} if parcels else {}
+
+
 def _write(out: Path, files: dict[Path, bytes]) -> list[str]:
     """Write all the files or none. Mark schemes go beside `out`, which students may be shown."""
     secret = Path(f"{out.resolve()}-mark-schemes")
@@ -131,11 +143,11 @@ def assign(
         version = course.as_bytes(colab.standalone(made, Path(), source) if source else made)
         files[Path(folders[student.id] if student.id else "", master.name)] = version
         parcels[f"{reports.moodle_folder(student)}/{master.name}"] = version
-    if listed and listed.platform == "Moodle" and master.has_variants:
-        files[Path("for-moodle.zip")] = reports.zipped(parcels)
+    is_for_moodle = listed and listed.platform == "Moodle" and master.has_variants
+    uploads = _for_moodle(out, parcels) if is_for_moodle else {}
     if pdf:
         files |= _printed(notebook, master, students, map(papers.of_a_homework, schemes))
-    printed = _write(out, files)
+    printed = _write(out, files | uploads)
     written = sum(first.by_hand.values())
     earned = f"Your answers earn all {first.out_of - written:g} points"
     by_hand = [f"Written answers carry {written:g} more, which a person gives."] if written else []
@@ -147,6 +159,7 @@ def assign(
         *_remarks(master),
         f"{earned} for each of {len(students)} students, who have {distinct} different sets of "
         f"numbers. Their notebooks are in {out}.",
+        *(f"To hand them out, upload {out / name} as feedback files." for name in uploads),
         *by_hand,
         *printed,
     ]
