@@ -9,6 +9,7 @@ from os.path import normpath
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unicodedata import category
 from urllib.parse import unquote
 
 from mclib._validate import optional
@@ -57,6 +58,20 @@ def _translate(formulas: list[tuple[Node, str]]) -> None:
         )
 
 
+def _require_fonts(text: str, folder: str) -> None:
+    """Typst prints a box for a character that no font has, and objects only if it makes PDF/A."""
+    typst, signs = require()[0], sorted(c for c in set(text) if category(c)[0] in "LNS")
+    trial, inputs = b"#sys.inputs.signs", {"signs": " ".join(signs)}
+    try:
+        typst.compile(trial, font_paths=[folder], sys_inputs=inputs, pdf_standards="a-2b")
+    except typst.TypstError as error:
+        lacking = [sign for sign in signs if f'"{sign}"' in error.message]
+        raise ValueError(
+            f"No font on this machine has {' or '.join(lacking[:5])}, so nothing was written. "
+            "Install a font for that script, such as one of the Noto family, and repeat."
+        ) from None
+
+
 def typeset(documents: Mapping[Path, Node], files: Mapping[Path, bytes]) -> dict[Path, bytes]:
     """Each document as a PDF. A picture is printed only if it is in a cell, or among `files`."""
     from matplotlib import get_data_path  # whose font our figures use
@@ -73,6 +88,7 @@ def typeset(documents: Mapping[Path, Node], files: Mapping[Path, bytes]) -> dict
                 Path(root, image.setdefault("path", f"picture-{number}")).write_bytes(content)
         for font in Path(get_data_path(), "fonts/ttf").glob("DejaVuSans*"):
             shutil.copyfile(font, Path(root, font.name))
+        _require_fonts(json.dumps([*documents.values()], ensure_ascii=False), root)
         main = shutil.copyfile(course.JUPYTER / "templates/print.typ", Path(root, "print.typ"))
         compiler = typst.Compiler(main, root=root, font_paths=[root])
 
