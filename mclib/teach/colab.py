@@ -15,7 +15,6 @@ import nbformat
 
 from mclib.teach import course, extras, links, stamps
 
-CELL_ID = "install-mclib"
 _GAMES = ["endplay", "gymnasium", "phevaluator", "pyspiel"]  # the modules of the `games` extra
 _USES_GAMES = re.compile(rf"\b(OpenSpiel|backgammon|bridge|poker|{'|'.join(_GAMES)})\b")
 _ARCHIVES = (".whl", ".tar.gz", ".zip")
@@ -166,7 +165,7 @@ def installer(notebook: nbformat.NotebookNode, where: str) -> nbformat.NotebookN
     )
     # Colab folds a form's code away under its title.
     metadata = {"cellView": "form", "slideshow": {"slide_type": "skip"}, "tags": ["setup"]}
-    return nbformat.v4.new_code_cell(code, id=CELL_ID, metadata=metadata)
+    return nbformat.v4.new_code_cell(code, id=stamps.INSTALLER, metadata=metadata)
 
 
 def standalone(
@@ -182,7 +181,7 @@ def standalone(
     for cell in notebook.cells:
         if "plumbing" in cell.metadata.get("tags", []):
             cell.metadata.cellView = "form"  # which is how Colab folds a cell's code
-    notebook.cells = [cell for cell in notebook.cells if cell.get("id") != CELL_ID]
+    notebook.cells = [cell for cell in notebook.cells if cell.get("id") != stamps.INSTALLER]
     notebook.cells.insert(0, installer(notebook, where))
     return notebook
 

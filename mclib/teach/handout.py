@@ -11,7 +11,7 @@ import nbformat
 from nbconvert import HTMLExporter
 
 from mclib._validate import optional
-from mclib.teach import colab, course, links, pages, printing
+from mclib.teach import course, links, pages, printing, stamps
 from mclib.teach.edition import Edition
 from mclib.teach.live import enliven
 
@@ -137,7 +137,7 @@ def export(
     for name, notebook in notebooks.items():
         files[name] = course.as_bytes(notebook)
         files[name.with_suffix(".ipynb.js")] = _script("save", name.name, files[name].decode())
-        notebook.cells = [cell for cell in notebook.cells if cell.get("id") != colab.CELL_ID]
+        notebook.cells = [cell for cell in notebook.cells if cell.get("id") != stamps.INSTALLER]
     if pdf:  # first, since it is the quicker, and may refuse
         files |= printing.pdfs(source, notebooks, data)
     web = {n: links.relinked(notebooks[n], n, partial(_page, n, names)) for n in names}

@@ -203,6 +203,21 @@ def _worked_cells(sheet: Master) -> Iterator[int]:
         follows_a_question = is_written and place not in sheet.code and not has_marker(cell.source)
 
 
+def _scratch_cells(sheet: Master) -> Iterator[int]:
+    """The cells of code that are new or changed on a blank sheet, and may work an answer out."""
+    cells = sheet.notebook.cells
+    printed = {place for place, cell in enumerate(cells) if PRINTED.fullmatch(stamps.of(cell).id)}
+    if not printed or any(has_marker(cells[place].source) for place in printed):
+        return  # its author has written it, or has marked its answers
+    handed = {stamps.parse(line).text for line in stamps.record(sheet.notebook).get("cells", ())}
+    for place in sorted(sheet.code.keys() - sheet.secret):
+        cell, stamp = cells[place], stamps.of(cells[place])
+        is_ours = stamp.text in handed if handed else place in printed
+        is_meant = "public" in cell.metadata.get("tags", ()) or has_marker(cell.source)
+        if cell.source.strip() and not (is_ours or is_meant or stamp.id == stamps.INSTALLER):
+            yield place
+
+
 def _lasting_id(master: Master, place: int, part: str = "") -> str:
     """A sheet's id for a cell of its solution. Its form shows that the cell was handed out."""
     own = part or stamps.of(master.notebook.cells[place]).id or f"cell-{place}"
@@ -244,6 +259,11 @@ def published(
             raise ValueError(
                 f"{master.where(place)} seems to hold an answer, so nothing was written. Put it "
                 "between BEGIN SOLUTION and END SOLUTION, or use a blank sheet from `mclib copy`."
+            )
+        for place in _scratch_cells(master):
+            raise ValueError(
+                f"{master.where(place)} is not as it was handed out, and may show an answer, so "
+                "nothing was written. Undo that, or give it the tag `public` if it is for students."
             )
     # A blank with no markers is an answer's cell that has been through here already.
     master.answers = {p for p in master.answers if SOLUTION.search(notebook.cells[p].source)}

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from nbformat import NotebookNode
 
 OF_AN_EDITION = "of_an_edition"  # a key beside the stamps
+INSTALLER = "install-mclib"  # the id of the cell that a copy for Colab begins with
 
 
 class Stamp(NamedTuple):

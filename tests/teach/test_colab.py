@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from mclib import cli, display, games
-from mclib.teach import colab, course
+from mclib.teach import colab, course, stamps
 from tests.teach.classroom import Sheet, marks, notebook
 
 GIT = "git+https://github.com/ann/mclib"
@@ -116,7 +116,7 @@ def test_links_open_in_colab_once_the_copy_is_published(tmp_path):
 @pytest.mark.parametrize("name", [course.ARMS, course.GAME], ids=str)
 def test_a_template_installs_mclib_and_keeps_its_parameters(copy, name):
     cells = course.read(copy / name).cells
-    assert cells[0].id == colab.CELL_ID
+    assert cells[0].id == stamps.INSTALLER
     assert sum("parameters" in cell.metadata.get("tags", []) for cell in cells) == 1
 
 

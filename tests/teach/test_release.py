@@ -51,6 +51,7 @@ def test_markers_are_blanked_in_a_sheet_and_in_a_lecture_with_the_outputs():
         lambda sheet: sheet.type("Is there an $m$", "**Explain.** Is there?\n\nNo."),
         lambda sheet: sheet.add("Is there an $m$", "No.", "markdown"),
         lambda sheet: sheet.add("summary(", "from mclib.exercises import *\nExercise(number(3))"),
+        lambda sheet: sheet.add("rotation_limit = None", "print((33/20 + 23/20) / 3)"),
         lambda sheet: sheet.add("summary(", "# begin solution\nx = 3\n# end solution"),
         lambda sheet: sheet.add("summary(", "### START SOLUTION\nx = 3\n### STOP SOLUTION"),
         lambda sheet: sheet.add("summary(", "# Solution begins\nx = 3\n# Solution ends"),
@@ -70,6 +71,26 @@ def test_a_blank_sheet_with_a_lecturers_own_words_is_not_taken_for_a_worked_one(
     Path("mine/exercises", name).write_bytes(bytes(sheet))
     made = course.to_hand_out(Path("exercises", name), course.at(Path("mine")))
     assert [cell.source for cell in made.cells] == ["".join(c["source"]) for c in sheet.cells]
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda sheet: sheet.add("rotation_limit = None", "271828 / 3"),
+        lambda sheet: sheet.type("rotation_limit = None", "rotation_limit = None\n# 271828 / 3"),
+    ],
+)
+def test_rough_work_on_a_copys_sheet_goes_out_only_once_it_is_called_public(work):
+    handed = Path("handed.ipynb")
+    handed.write_bytes(course.as_bytes(course.to_hand_out(Path(SHEET))))
+    sheet = work(Sheet(handed))
+    Path("mine", SHEET).write_bytes(bytes(sheet))
+    with pytest.raises(SystemExit, match=r"is not as it was handed out.*the tag `public`"):
+        exported()
+    assert not Path("site").exists()
+    sheet.cells[sheet.place("271828")]["metadata"]["tags"] = ["public"]
+    Path("mine", SHEET).write_bytes(bytes(sheet))
+    assert "271828" in exported()
 
 
 def test_a_new_exercise_in_a_solution_is_blanked_though_it_has_no_metadata():

@@ -116,7 +116,7 @@ def name_of(notebook: NotebookNode, names: Sequence[Path]) -> Path | None:
 def trace(notebook: NotebookNode, name: Path, today: NotebookNode) -> Traced:
     """The history of somebody's copy of `name`, or a `ValueError` if it is no such copy."""
     own, record = [stamps.of(cell) for cell in notebook.cells], stamps.record(notebook)
-    todays = handed = [stamps.of(cell) for cell in today.cells if cell.id != colab.CELL_ID]
+    todays = handed = [stamps.of(cell) for cell in today.cells if cell.id != stamps.INSTALLER]
     # A lecturer may have renamed the chapter since this was handed out.
     was = Path(record.get("name", ""))
     if was == name or record and was.parent == name.parent and _likeness(notebook, todays) > 0.5:
