@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from math import factorial, prod
@@ -17,7 +18,7 @@ from mclib.exercises.causes.failing_case import report
 from mclib.exercises.causes.nearly import with_steps
 from mclib.exercises.judges.calls import call
 from mclib.exercises.judges.functions import compare_chances, fits
-from mclib.games import InARow, TicTacToe, reachable
+from mclib.games import InARow, Position, TicTacToe, reachable
 from mclib.search import Minimax
 from mclib.search.tactics import winning_moves
 
@@ -39,7 +40,7 @@ def _for(player: int, z: Any) -> Any:
     return 1 - z if player else z
 
 
-def _one_weight(game_weight: Any, s: InARow, rng: np.random.Generator) -> float:
+def _one_weight(game_weight: Any, s: Position, rng: np.random.Generator) -> float:
     weight = call(game_weight, {"position": s, "rng": rng})
     if weight is None:
         raise Wrong(
@@ -63,14 +64,14 @@ def _near(got: Any, expected: dict[str, float]) -> bool:
 Weight = Callable[[tuple[int, ...], float], Any]  # of the number of moves at each turn, and z
 
 
-def _games(s: InARow) -> list[tuple[tuple[int, ...], float]]:
+def _games(s: Position) -> list[tuple[tuple[int, ...], float]]:
     """For each game that can follow s, the number of legal moves at each turn, and its outcome."""
     if (z := s.outcome()) is not None:
         return [((), z)]
     return [((len(s.moves()), *ks), z) for a in s.moves() for ks, z in _games(s.play(a))]
 
 
-def _weights(weight: Weight, s: InARow) -> dict[float, Fraction]:
+def _weights(weight: Weight, s: Position) -> dict[float, Fraction]:
     """The chance of each weight. Rounding makes 1 / (1/3 * 1/2) the same as 6."""
     chances: dict[float, Fraction] = defaultdict(Fraction)
     for ks, z in _games(s):
@@ -103,6 +104,27 @@ _WEIGHT_MISTAKES: dict[str, Weight] = {
     "The weight is always 0. Start a product from 1, and count the moves before you play one: "
     "a finished game has none.": lambda ks, z: 0,
 }
+
+# The exercise asks for any game, and a move on each of our boards is a string.
+_OTHER_MOVES = {
+    "numbers": AvoidZero((0, 1, 2)),
+    "tuples": AvoidZero(((0, 0), (0, 1), (1, 1)), zero=(0, 0)),
+}
+
+
+def _require_any_moves(game_weight: Any) -> None:
+    rng = np.random.default_rng(3)
+    for kind, s in _OTHER_MOVES.items():
+        with suppress(ValueError, TypeError):  # from playing something that is no longer a move
+            got = [_one_weight(game_weight, s, rng) for _ in range(100)]
+            if fits(got, _weights(lambda ks, z: prod(ks), s)):
+                continue
+        raise Wrong(
+            f"That is right on a board, but fails in a game whose moves are {kind}. Give `play` "
+            "a move just as `moves()` has it. `rng.choice` and `rng.permutation` turn tuples into "
+            "arrays, so draw a place instead: moves[rng.integers(len(moves))].",
+            report({"position": s}),
+        )
 
 
 def _count_games(game_weight: Any) -> None:
@@ -137,6 +159,7 @@ def _count_games(game_weight: Any) -> None:
         raise Wrong("In a long game the weight overflows numpy's integers. Multiply Python's own.")
     if sample(_BY_HAND, 50) != sample(_BY_HAND, 50):
         raise Wrong("The same seed gave different games. Take all your randomness from `rng`.")
+    _require_any_moves(game_weight)
 
 
 def _replied(

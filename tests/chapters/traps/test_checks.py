@@ -113,6 +113,17 @@ def test_the_size_of_a_proof():
     rejects("traps-proof-size", k_first, "last ply counts", "expected  1")
 
 
+def test_a_proof_may_take_the_turns_to_alternate_as_they_do_in_all_the_sheets_games():
+    def size(s, attacker, k, attacks=None):
+        attacks = s.player == attacker if attacks is None else attacks
+        if s.outcome() is not None or k == 0:
+            return 1 if s.outcome() == 1 - attacker else np.inf
+        below = [size(s.play(a), attacker, k - 1, not attacks) for a in s.moves()]
+        return 1 + (min if attacks else sum)(below)
+
+    accepts("traps-proof-size", size)
+
+
 def test_the_order_is_not_blamed_for_a_formula_that_is_also_in_its_right_place():
     with pytest.raises(Wrong, match="decisive") as wrong:
         EXERCISES["traps-playouts"].judge(["6/(n*(n-1))", "2/n", "2/n"])
