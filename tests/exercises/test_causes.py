@@ -296,6 +296,34 @@ def test_a_list_that_is_used_as_an_array_is_named(answer, cause):
     assert cause in repr(check(Exercise(judge), answer))
 
 
+def test_a_loop_that_takes_a_result_of_0_for_none_is_told_so_whatever_the_method_is_called():
+    class Auction:
+        def price(self):
+            return 0
+
+    def highest(bids):
+        auction = Auction()
+        while not auction.price():
+            bids = [*bids]
+            bids.remove(max(bids))
+
+    text = repr(check(Exercise(function(lambda bids: 0, cases=[[1, 2]])), highest))
+    assert "test `auction.price() is None`" in text
+    assert "the list is empty" in text
+
+
+def test_going_through_any_dictionary_is_told_that_it_gives_the_keys():
+    def in_a_dictionary(prices):
+        return sum(price.real for price in prices)
+
+    def in_a_list(prices):
+        return sum(word.real for word in str(prices).split())
+
+    exercise = Exercise(function(lambda prices: 3, cases=[({"tea": 3},)]))
+    assert "gives its keys" in repr(check(exercise, in_a_dictionary))
+    assert "gives its keys" not in repr(check(exercise, in_a_list))
+
+
 def test_only_a_step_that_passes_is_named():
     def judge(answer):
         if list(answer) != [2, 5]:

@@ -128,6 +128,29 @@ def test_a_loop_with_no_way_out_is_called_endless():
     rejects("ucb-comeback", silent, "endless loop", "no `break` or `return`")
 
 
+def stripping(text):
+    while text.startswith(" "):
+        text.lstrip()
+
+
+def queueing(text):
+    waiting = [text]
+    while waiting:
+        waiting.reverse()
+        time.sleep(0)
+
+
+def test_a_result_that_a_loop_throws_away_is_pointed_out():
+    with pytest.raises(ValueError, match=r"what `lstrip` returns.*`text = text.lstrip\(...\)`"):
+        guard(stripping)(" ")
+
+
+def test_a_lists_method_and_a_modules_function_need_not_have_their_results_kept():
+    with pytest.raises(ValueError, match="It may be right") as stopped:
+        guard(queueing)(" ")
+    assert "throws away" not in str(stopped.value)
+
+
 def test_a_loop_that_fills_the_memory_is_stopped_early(monkeypatch):
     def hoarding(*_):
         kept = []

@@ -124,7 +124,7 @@ _MEANINGS = [
     (
         r"cannot assign to field '(\w+)'",
         "",
-        "A position is frozen, so `{0}` cannot be changed. Build a new position and return it.",
+        "This object is frozen, so `{0}` cannot be changed. Build a new one and return it.",
     ),
     (
         r"'(tuple|str|frozenset)' object (?:does not support item|has no attribute "
@@ -135,8 +135,8 @@ _MEANINGS = [
     (
         r"unhashable type: '([\w.]+)'",
         "",
-        "A {0} can change, so it cannot be a key, a member of a set or a field of a position. "
-        "Use a tuple or a frozenset.",
+        "A {0} can change, so it cannot be a key, a member of a set or a field of a frozen "
+        "dataclass. Use a tuple or a frozenset.",
     ),
     (
         r"'([\w.]+)' object is not (?:iterable|subscriptable)|type '([\w.]+)' has no len|"
@@ -198,9 +198,10 @@ _MEANINGS = [
         "A numpy generator has no `{0}`. It has random, integers, choice, permutation and shuffle.",
     ),
     (
-        "'str' object has no attribute",
-        r"(\bin |\()[\w.]+\.children\b(?![.\[])",
-        "Going through a dictionary gives its keys. For its values, use .values().",
+        r"'str' object has no attribute '(\w+)'",
+        r"(\bin |\b(max|min|sorted|list|tuple|enumerate|reversed|iter)\()[\w.]+(?![\w.\[(])",
+        "`{0}` is not something that text has. Going through a dictionary gives its keys, so for "
+        "its values use .values(). If there is no dictionary here, check the spelling.",
     ),
     (
         r"'([\w.]+)' (?:object )?has no attribute '(\w+)'",
@@ -237,15 +238,24 @@ def _unknown_name(name: str, frame: FrameType) -> str:
     return f"Nothing is called `{name}`. Check its spelling, and run the cell that defines it."
 
 
+def _past_zero(place: Place) -> list[str]:
+    """Advice on each `while not x.method()` round this line, which goes on after a result of 0."""
+    tests = (ast.unparse(loop.test) for loop in place.loops() if isinstance(loop, ast.While))
+    return [
+        f"`{test}` holds for a result of 0 too. If the loop should go on only while there is no "
+        f"result, test `{test.removeprefix('not ')} is None`."
+        for test in tests
+        if re.fullmatch(r"not \S+\.\w+\(\)", test)
+    ]
+
+
 def _meaning(error: BaseException, text: str, place: Place, frame: FrameType) -> list[str]:
     if type(error) is NameError and error.name:
         return [_unknown_name(error.name, frame)]
-    tests = (ast.unparse(loop.test) for loop in place.loops() if isinstance(loop, ast.While))
-    if re.search(_EMPTY, text) and any(re.fullmatch(r"not \S+\.outcome\(\)", t) for t in tests):
-        return ["`not outcome()` holds for an outcome of 0 too. Test `outcome() is None`."]
     for pattern, line, meaning in _MEANINGS:
         if (found := re.search(pattern, text)) and re.search(line, place.text):
-            return [meaning.format(*filter(None, found.groups()))]
+            overrun = _past_zero(place) if pattern == _EMPTY else []
+            return [*overrun, meaning.format(*filter(None, found.groups()))]
     return []
 
 

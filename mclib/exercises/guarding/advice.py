@@ -5,8 +5,13 @@ if its text shows that.
 """
 
 import ast
+from collections import deque
+
+from numpy.random import Generator
 
 from mclib.exercises.guarding.source import Place, parsed
+
+_IN_PLACE = {name for kind in (list, set, dict, deque, Generator) for name in dir(kind)}
 
 
 def _has_no_way_out(place: Place) -> bool:
@@ -21,6 +26,26 @@ def _has_no_way_out(place: Place) -> bool:
     return False
 
 
+def _thrown_away(place: Place) -> str:
+    """Advice on a loop that calls a variable's method and does not keep the result, or "".
+
+    The text cannot show whether a method changes its object, so only the usual ones are excused.
+    """
+    cell = list(ast.walk(parsed(place.filename)))
+    variables = {n.arg for n in cell if isinstance(n, ast.arg)}  # as a module's name is not
+    variables |= {n.id for n in cell if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+    for node in (node for loop in place.loops()[:1] for node in ast.walk(loop)):
+        match node:
+            case ast.Expr(ast.Call(ast.Attribute(owner, method))) if method not in _IN_PLACE:
+                if (name := ast.unparse(owner)).partition(".")[0] in variables:
+                    return (
+                        f"The loop throws away what `{method}` returns. If `{method}` leaves "
+                        f"`{name}` as it is and returns the next value, keep that, as in "
+                        f"`{name} = {name}.{method}(...)`."
+                    )
+    return ""
+
+
 def advice_on(place: Place) -> str:
     """The advice for code that was stopped at `place`, the head of a loop if it was in one."""
     if _has_no_way_out(place):
@@ -28,13 +53,6 @@ def advice_on(place: Place) -> str:
             "This looks like an endless loop: its condition is always true, and it holds no "
             "`break` or `return`."
         )
-    for node in (node for loop in place.loops()[:1] for node in ast.walk(loop)):
-        match node:
-            case ast.Expr(ast.Call(ast.Attribute(_, "play"))):
-                return (
-                    "The loop throws away what `play` returns. `play` leaves a position as it is "
-                    "and returns the next one, so keep that, as in `s = s.play(move)`."
-                )
     advice = (
         "It may be right, and only need more than is allowed here. If so, ask less of it, as with "
         "fewer iterations, or use a method that does less work."
@@ -44,4 +62,4 @@ def advice_on(place: Place) -> str:
             " If it should be quick, see that something in the loop changes what its condition "
             "tests, or that a `return` or a `break` can be reached."
         )
-    return advice
+    return f"{slip} If not, read on. {advice}" if (slip := _thrown_away(place)) else advice

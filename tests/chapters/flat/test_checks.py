@@ -113,7 +113,7 @@ def test_fooling_flat_monte_carlo():
         rejects("flat-fool", wrong, phrase)
 
 
-def weighing(weight, pick=lambda moves, rng: rng.choice(moves)):
+def weighing(weight, pick=lambda moves, rng: moves[rng.integers(len(moves))]):
     def game_weight(s, rng):
         choices = []
         while s.outcome() is None:
@@ -159,12 +159,40 @@ def test_the_right_weight_has_the_number_of_games_as_its_mean():
         ),
         (in_place, "changed its argument `position`"),
         (weighing(lambda ks, z: math.prod(ks[1:])), "omits the first choice"),
-        (falsy, "an outcome of 0 too"),
+        (falsy, "`not s.outcome()` holds for a result of 0 too"),
+        (falsy, "test `s.outcome() is None`"),
         (shuffled_once, "afresh"),
     ],
 )
 def test_a_wrong_weight(game_weight, phrase):
     rejects("flat-count-games", game_weight, phrase)
+
+
+@pytest.mark.parametrize(
+    ("pick", "kind"),
+    [
+        (lambda moves, rng: rng.choice(moves), "tuples"),
+        (lambda moves, rng: rng.choice(moves).tolist(), "tuples"),
+        (lambda moves, rng: rng.permutation(moves)[0], "tuples"),
+        (lambda moves, rng: str(rng.choice(moves)), "numbers"),
+    ],
+)
+def test_a_weight_must_be_right_whatever_a_move_is(pick, kind):
+    game_weight = weighing(lambda ks, z: math.prod(ks), pick)
+    rejects("flat-count-games", game_weight, f"moves are {kind}", "draw a place instead")
+
+
+@pytest.mark.parametrize(
+    "pick",
+    [
+        lambda moves, rng: moves[rng.choice(len(moves))],
+        lambda moves, rng: sorted(moves)[int(rng.random() * len(moves))],
+        lambda moves, rng: max(moves, key=lambda _: rng.random()),
+        lambda moves, rng: random.Random(int(rng.integers(2**32))).choice(moves),
+    ],
+)
+def test_any_draw_that_leaves_the_move_as_it_is_passes(pick):
+    accepts("flat-count-games", weighing(lambda ks, z: math.prod(ks), pick))
 
 
 def test_a_loop_that_never_moves_on_is_told_why(monkeypatch):
