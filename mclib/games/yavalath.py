@@ -162,8 +162,8 @@ class Yavalath(Stones):
         caption = caption or self.status()
         return hexagon.board(_SIDE, self.owners(), self._last, caption, labels or {}, fills or {})
 
-    def _key(self) -> tuple[int, int, float | None]:
-        return self._mine, self._theirs, self._outcome
+    def _key(self) -> tuple[int, int, int, float | None]:
+        return self._mine, self._theirs, self._player, self._outcome
 
     def __eq__(self, other: object) -> bool:
         return (

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mclib import games
+from mclib import games, search
 from mclib.search import tactics
 
 CELLS = {
@@ -125,6 +125,14 @@ def test_it_is_a_position():
     assert {after("a1 e5 b1"), after("b1 e5 a1"), after("A1 e5 b1")} == {after("a1 e5 b1")}
     assert after("a1 e5") != after("e5 a1")
     assert pickle.loads(pickle.dumps(after("a1 e5"))) == after("a1 e5")
+
+
+def test_a_position_with_the_colours_swapped_is_another_and_has_its_own_value():
+    x_to_win = after("a1 e9 b1 f9 d1 i5")  # c1 makes four
+    swapped = repr(x_to_win).translate(str.maketrans("XO", "OX"))
+    o_to_win, solver = games.Yavalath.parse(swapped), search.Minimax()
+    assert o_to_win != x_to_win
+    assert (solver.value(x_to_win), solver.value(o_to_win)) == (1, 0)
 
 
 @pytest.mark.parametrize(
