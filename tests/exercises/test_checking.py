@@ -143,6 +143,15 @@ def test_chances_are_told_apart():
     assert not functions.fits([*fair, 2], {0: 0.5, 1: 0.5})
 
 
+def test_chances_may_be_given_as_weights():
+    functions.compare_chances({}, ["a"] * 750 + ["b"] * 250, {"a": 3, "b": 1, "c": 0})
+    with pytest.raises(Wrong) as wrong:
+        functions.compare_chances({}, ["a", "b"] * 500, {"a": 3, "b": 1, "c": 0})
+    rows = [row.split() for row in wrong.value.args[-1].splitlines()[1:]]
+    assert rows == [["'a'", "75.0%", "50.0%"], ["'b'", "25.0%", "50.0%"]]
+    assert not functions.fits(["a"], {"a": 0})
+
+
 @pytest.mark.parametrize("answer", ["14/15 = 0.93", "P = 14/15 ≈ 0,9", "14/15 = 0.933 = 93%"])
 def test_an_exact_answer_may_be_followed_by_its_rounded_value(answer):
     assert check("regret-rotation", answer)

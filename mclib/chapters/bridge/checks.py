@@ -131,10 +131,6 @@ def _spades(hand: Sequence[str]) -> int:
     return sum(card[1] == "s" for card in hand)
 
 
-def _in_proportion(weights: Mapping[str, Any]) -> dict[str, float]:
-    return {hand: weight / sum(weights.values()) for hand, weight in weights.items() if weight}
-
-
 def _judge_deal(answer: Any) -> None:
     rng = np.random.default_rng(11)
     for typed, size, least in [("Ks Qs 3h 2h", 2, 1), ("Ks Qs Js 4h 3h 2d", 3, 2), ("Ks 3h", 1, 0)]:
@@ -172,13 +168,8 @@ def _judge_deal(answer: Any) -> None:
             },
             "You never reject a hand that has too few spades.": dict.fromkeys(spades, 1),
         }
-        compare_chances(
-            case,
-            results,
-            _in_proportion({hand: int(k >= least) for hand, k in spades.items()}),
-            what="hand",
-            mistakes={why: _in_proportion(weights) for why, weights in mistakes.items()},
-        )
+        allowed = {hand: int(k >= least) for hand, k in spades.items()}
+        compare_chances(case, results, allowed, what="hand", mistakes=mistakes)
 
 
 def _judge_sure(answer: Any) -> None:

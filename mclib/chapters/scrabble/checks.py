@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
-from fractions import Fraction
 from itertools import combinations, permutations, product
 from typing import Any
 
@@ -57,21 +56,18 @@ def _count_racks(answer: Any) -> str:
     )
 
 
-def _shares(deals: Iterable[tuple[Iterable[str], Iterable[str]]]) -> dict[str, Fraction]:
-    counts = Counter(_deal(*deal) for deal in deals)
-    return {deal: Fraction(count, counts.total()) for deal, count in counts.items()}
-
-
 def _deal(theirs: Iterable[str], ours: Iterable[str]) -> str:
     return f"{''.join(sorted(theirs))}/{''.join(sorted(ours))}"
 
 
-def _deals(unseen: str, need: int) -> dict[str, Fraction]:
+def _deals(unseen: str, need: int) -> Counter[str]:
+    """The number of ways to make each deal."""
+
     def bag(held: tuple[int, ...]) -> list[str]:
         return [tile for i, tile in enumerate(unseen) if i not in held]
 
-    return _shares(
-        ([unseen[i] for i in held], ours)
+    return Counter(
+        _deal([unseen[i] for i in held], ours)
         for held in combinations(range(len(unseen)), 7)
         for ours in combinations(bag(held), min(need, len(unseen) - 7))
     )
@@ -102,10 +98,11 @@ def _draw(answer: Any) -> None:
                 why += f" You gave them {len(theirs)} and us {len(ours)}."
                 raise Wrong(why, report(case, got=got))
             deals.append(_deal(theirs, ours))
-        chances = _deals(unseen, need)
-        equal = dict.fromkeys(chances, Fraction(1, len(chances)))
+        ways = _deals(unseen, need)
         why = "You make every different deal equally likely. It is the tiles that are."
-        compare_chances(case, deals, chances, what="theirs/ours", mistakes={why: equal})
+        compare_chances(
+            case, deals, ways, what="theirs/ours", mistakes={why: dict.fromkeys(ways, 1)}
+        )
 
 
 def _paired(a: np.ndarray, b: np.ndarray) -> Any:

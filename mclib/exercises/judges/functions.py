@@ -182,11 +182,11 @@ def _always(slip: Callable[[Any], Any], results: Sequence[Any], expected: Sequen
     return False
 
 
-def fits(results: Sequence[Hashable], chances: Mapping[Any, Any]) -> bool:
-    """Whether independent results could come from these probabilities."""
-    counts, n = Counter(results), len(results)
-    for result in {*counts, *chances}:
-        p, k = float(chances.get(result, 0)), counts[result]
+def fits(results: Sequence[Hashable], weights: Mapping[Any, Any]) -> bool:
+    """Whether independent results could come from chances in proportion to these weights."""
+    counts, n, total = Counter(results), len(results), sum(weights.values())
+    for result in {*counts, *weights}:
+        p, k = float(weights.get(result, 0) / (total or 1)), counts[result]
         if min(scipy.stats.binom.cdf(k, n, p), scipy.stats.binom.sf(k - 1, n, p)) < FALSE_ALARM:
             return False
     return True
@@ -203,15 +203,16 @@ def compare_chances(
     """Raise `Wrong` unless a random function's results on one case fit the expected chances.
 
     `what` says what a result is. `mistakes` maps an explanation to the chances that it
-    would give.
+    would give. Chances may be given as weights, such as the number of ways to get each result.
     """
     if fits(results, expected):
         return
-    counts = Counter(results)
+    counts, total = Counter(results), sum(expected.values())
+    expected = {result: weight / total for result, weight in expected.items() if weight}
     seen = [*expected, *[result for result in counts if result not in expected][:5]]
     causes = [why for why, chances in (mistakes or {}).items() if fits(results, chances)]
     lost = any(chance * len(results) > _SURE and not counts[r] for r, chance in expected.items())
-    if not causes and len(counts) == 1 and sum(map(bool, expected.values())) > 1:
+    if not causes and len(counts) == 1 and len(expected) > 1:
         causes = [f"The result is the same every time, and should be random. {_DRAWING}"]
     elif not causes and lost and all(expected.get(result) for result in counts):
         causes = [f"A result that should be common never comes up. {_DRAWING}"]
