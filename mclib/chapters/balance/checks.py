@@ -159,16 +159,6 @@ def _alike(one: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
     return all(abs(one.get(a, 0) - other.get(a, 0)) < 1e-6 for a in {*one, *other})
 
 
-def _first_only(s: TicTacToe) -> dict[str, int]:
-    return {next(iter(_policy(s))): 1}
-
-
-def _first_by_rule(s: TicTacToe) -> Mapping[str, Any]:
-    by_rule = any(rule(s, s.player) for rule in (wins, blocks, _threats))
-    return _first_only(s) if by_rule else _policy(s)
-
-
-_TIES = "Ties always go to the first move. Share the probability equally among all that qualify."
 _MISTAKES: dict[Callable[..., Any], str] = {
     partial(_policy, rules=(blocks, wins, _threats)): (
         "You block before you look for a win. A win ends the game, so the threat no longer matters."
@@ -205,8 +195,6 @@ _MISTAKES: dict[Callable[..., Any], str] = {
     partial(_policy, rules=(lambda s, x: list({*wins(s, x), *blocks(s, x), *_threats(s, x)}),)): (
         "You pool the moves of all the rules. Only the first rule that offers a move counts."
     ),
-    _first_only: _TIES,
-    _first_by_rule: f"When a rule applies, t{_TIES[1:]}",
 }
 
 

@@ -181,7 +181,7 @@ def test_a_policy_may_list_its_zeros():
         (lambda s: {"b2": 1}, "illegal"),
         (lambda s: dict.fromkeys(s.grid.points, 1 / 9), "illegal"),
         (lambda s: choices(s)[0], "does not draw the move"),
-        (lambda s: {choices(s)[0]: 1}, "always go to the first"),
+        (lambda s: {choices(s)[0]: 1}, "give it all to one of them"),
         (lambda s: policy(s, order="bwf"), "block before"),
         (lambda s: policy(s, order="wfb"), "fork before"),
         (lambda s: policy(s, order="wb"), "never finds a fork"),
