@@ -112,22 +112,23 @@ _OTHER_MOVES = {
 }
 
 
-def _require_any_moves(game_weight: Any) -> None:
+def _remark_on_moves(game_weight: Any) -> str | None:
+    """The sheet shows no game whose moves are not strings, so a slip there costs no mark."""
     rng = np.random.default_rng(3)
     for kind, s in _OTHER_MOVES.items():
         with suppress(ValueError, TypeError):  # from playing something that is no longer a move
             got = [_one_weight(game_weight, s, rng) for _ in range(100)]
             if fits(got, _weights(lambda ks, z: prod(ks), s)):
                 continue
-        raise Wrong(
-            f"That is right on a board, but fails in a game whose moves are {kind}. Give `play` "
-            "a move just as `moves()` has it. `rng.choice` and `rng.permutation` turn tuples into "
-            "arrays, so draw a place instead: moves[rng.integers(len(moves))].",
-            report({"position": s}),
+        return (
+            f"That is right on our boards. It would fail in a game whose moves are {kind}, because "
+            "`play` needs a move just as `moves()` gives it, and numpy changes its type. For such "
+            "a game, draw a place in the list instead: moves[rng.integers(len(moves))]."
         )
+    return None
 
 
-def _count_games(game_weight: Any) -> None:
+def _count_games(game_weight: Any) -> str | None:
     starts: list[InARow] = [TicTacToe.parse("..O/OXX/OX."), _BY_HAND]
     starts += [InARow(columns=3, rows=2, k=3, gravity=True), TicTacToe.parse("XXX/OO./...")]
 
@@ -159,7 +160,7 @@ def _count_games(game_weight: Any) -> None:
         raise Wrong("In a long game the weight overflows numpy's integers. Multiply Python's own.")
     if sample(_BY_HAND, 50) != sample(_BY_HAND, 50):
         raise Wrong("The same seed gave different games. Take all your randomness from `rng`.")
-    _require_any_moves(game_weight)
+    return _remark_on_moves(game_weight)
 
 
 def _replied(

@@ -6,6 +6,7 @@ import pytest
 
 from mclib import games, search
 from mclib.estimate import Estimate
+from mclib.exercises import check
 from mclib.exercises.guarding import watchdog
 from tests.exercises.verdicts import accepts, rejects
 
@@ -177,9 +178,10 @@ def test_a_wrong_weight(game_weight, phrase):
         (lambda moves, rng: str(rng.choice(moves)), "numbers"),
     ],
 )
-def test_a_weight_must_be_right_whatever_a_move_is(pick, kind):
-    game_weight = weighing(lambda ks, z: math.prod(ks), pick)
-    rejects("flat-count-games", game_weight, f"moves are {kind}", "draw a place instead")
+def test_a_draw_that_suits_only_strings_passes_and_is_told_where_it_would_fail(pick, kind):
+    verdict = check("flat-count-games", weighing(lambda ks, z: math.prod(ks), pick))
+    assert verdict
+    assert f"moves are {kind}" in repr(verdict)
 
 
 @pytest.mark.parametrize(
@@ -191,8 +193,10 @@ def test_a_weight_must_be_right_whatever_a_move_is(pick, kind):
         lambda moves, rng: random.Random(int(rng.integers(2**32))).choice(moves),
     ],
 )
-def test_any_draw_that_leaves_the_move_as_it_is_passes(pick):
-    accepts("flat-count-games", weighing(lambda ks, z: math.prod(ks), pick))
+def test_any_draw_that_leaves_the_move_as_it_is_passes_with_no_remark(pick):
+    verdict = check("flat-count-games", weighing(lambda ks, z: math.prod(ks), pick))
+    assert verdict
+    assert "would fail" not in repr(verdict)
 
 
 def test_a_loop_that_never_moves_on_is_told_why(monkeypatch):
