@@ -1,9 +1,10 @@
 """A playout policy with weights to learn: a softmax over the features of each move."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
+from uuid import uuid4
 
 import numpy as np
 from numpy.random import Generator
@@ -21,7 +22,7 @@ MAX_GAMES = 10**6  # their sums of ψ fill 16 MB for each feature
 
 
 @lru_cache(maxsize=100_000, typed=True)
-def _table(features: Features, position: Any) -> tuple[Sequence[Move], Array]:
+def _table(features: Features, family: int, position: Any) -> tuple[Sequence[Move], Array]:
     moves = legal_moves(position)
     rows = [features(position, move) for move in moves]
     try:
@@ -41,7 +42,8 @@ def _table(features: Features, position: Any) -> tuple[Sequence[Move], Array]:
 class Softmax:
     """The policy π(s, a) ∝ exp(φ(s, a) · θ), where φ(s, a) is `features(position, move)`.
 
-    Features are remembered, so they must depend on the position and the move alone.
+    A policy remembers its features, and shares them with those that `train` or `replace` makes
+    from it. So make a new `Softmax` after changing anything that the features or the rules read.
 
     >>> from mclib.games import TicTacToe
     >>> likes_centre = Softmax(lambda position, move: [move == "b2"], [np.log(8)])
@@ -51,6 +53,7 @@ class Softmax:
 
     features: Features
     theta: Array
+    _family: int = field(default_factory=lambda: uuid4().int, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         theta = np.array(self.theta, dtype=float)
@@ -60,7 +63,7 @@ class Softmax:
 
     def table(self, position: Any) -> tuple[Sequence[Move], Array]:
         """The moves that the policy may play, and their features, shaped (moves, features)."""
-        moves, phi = _table(self.features, position)
+        moves, phi = _table(self.features, self._family, position)
         if phi.shape[1] != len(self.theta):
             raise ValueError(
                 f"a move has {phi.shape[1]} features and theta has {len(self.theta)} weights; "
@@ -88,7 +91,7 @@ class Softmax:
         width = len(self.theta)
         usual = type(self) is Softmax and type(rng) is Generator
         if usual and type(position) is TicTacToe and width <= twin.MAX_FEATURES:
-            layout = twin.layout(self.features, width)
+            layout = twin.layout(self.features, self._family, width)
             return layout.playouts(position, n, self.table, self.theta, rng)
 
         z, sums = np.empty(n), np.zeros((n, 2, width))

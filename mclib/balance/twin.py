@@ -62,6 +62,6 @@ class Layout:
 
 
 @lru_cache(maxsize=2)
-def layout(features: Callable[..., Any], width: int) -> Layout:
-    """The layout that every policy with these features shares, whatever its weights."""
+def layout(features: Callable[..., Any], family: int, width: int) -> Layout:
+    """The layout that a family of policies with these features shares, whatever their weights."""
     return Layout(width)

@@ -130,6 +130,26 @@ def test_an_endless_game_is_refused(monkeypatch):
         Softmax(is_a, [0]).playouts(Loop(), 1, np.random.default_rng(1))
 
 
+def test_a_new_policy_sees_a_helper_that_has_been_redefined():
+    ending, rng = games.TicTacToe.parse("XOX/OOX/X..", player=1), np.random.default_rng(1)
+
+    def features(position, move):
+        return [is_liked(move)]
+
+    for liked, outcome in [("b1", 0), ("c1", 0.5)]:  # b1 completes O's column, and c1 draws
+        is_liked = liked.__eq__
+        policy = Softmax(features, [100])
+        assert policy(ending)[liked] == pytest.approx(1)
+        assert set(policy.playouts(ending, 5, rng)[0]) == {outcome}
+
+
+def test_training_asks_about_a_move_only_once():
+    ending, asked = games.TicTacToe.parse("XOX/OOX/X..", player=1), []
+    policy = Softmax(lambda position, move: asked.append(move) or [move == "b1"], [0])
+    balance.train(balance.apprenticeship, policy, [ending], search.minimax, steps=5, rate=1)
+    assert asked == ["b1", "c1"]
+
+
 def test_the_policy_keeps_its_own_weights():
     theta = np.zeros(2)
     policy = Softmax(place, theta)
