@@ -12,6 +12,7 @@ from mclib.games.position import (
     Move,
     Position,
     chances,
+    kept_if_built_in,
     legal_moves,
     outcome_of,
     outcome_range,
@@ -37,9 +38,9 @@ class Graph:
     minimax: list[Fraction]
 
 
-@lru_cache(maxsize=2, typed=True)  # typed, since named tuples of different games can be equal
+@kept_if_built_in
 def graph(start: Position) -> Graph:
-    """Lay out and solve the game from `start`. The last two games are remembered."""
+    """Lay out and solve the game from `start`."""
     limit = min(MAX_POSITIONS, listing_limit(start, None))
     positions, found, edges = [start], {start: 0}, list[dict[Move, int]]()
     for parent in positions:  # which grows as we go

@@ -1,12 +1,12 @@
 """The strength and the balance of a playout policy, after Silver and Tesauro (2009)."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from math import lcm
 from operator import truediv
-from typing import Any, cast
+from typing import Any
 
 from mclib.balance.graph import Node, graph
 from mclib.games.position import Position, distribution, illegal, require_open
@@ -42,7 +42,7 @@ def errors(position: Position, policy: Policy) -> Errors:
 
     Nothing is sampled. The results are Fractions if every probability is one, and floats if not.
     Luck is no error: a move is judged before the dice that follow it, and a roll is not a move.
-    Solving the game is the slow part, so that is kept for the next call with an equal position.
+    Solving the game is the slow part, so for a built-in game it is kept for the next call.
 
     >>> from mclib import games, search
     >>> found = errors(games.TicTacToe(), search.uniform)
@@ -54,7 +54,7 @@ def errors(position: Position, policy: Policy) -> Errors:
         raise TypeError(
             f"policy must be a function from a position to {{move: probability}}, not {policy!r}"
         )
-    game = graph(cast(Hashable, position))
+    game = graph(position)
     if not any(node.children and node.odds is None for node in game.nodes):
         raise ValueError("no player has a move from here on, so there is no error to measure")
     steps = {s: _step(node, policy) for s, node in enumerate(game.nodes) if node.children}

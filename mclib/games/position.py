@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
-from typing import Any, Protocol, Self
+from functools import lru_cache, wraps
+from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from mclib._validate import overridden, plain
 
 CHANCE = -1
 Move = Hashable
+T = TypeVar("T")
 _ROUNDING = 1e-6  # a sum of probabilities that is this near to 1 is taken as it is
 RULES = ("player", "moves", "play", "outcome", "outcome_range", "chances")
 
@@ -122,6 +124,21 @@ def shortcut(position: Position, name: str, *uses: str) -> Callable[[], Any] | N
     if overridden(position, RULES + uses, since=name):
         return None
     return getattr(position, name, None)
+
+
+def kept_if_built_in(function: Callable[[Any], T]) -> Callable[[Any], T]:
+    """Remember what a function of a position gives for the last two, in the package's own games.
+
+    A reader's rules may use a constant or a helper that changes while the position stays equal.
+    """
+    remembering = lru_cache(maxsize=2, typed=True)(function)
+
+    @wraps(function)
+    def ask(start: Any) -> T:
+        is_built_in = type(start).__module__.startswith("mclib.") and not hasattr(start, "rules")
+        return (remembering if is_built_in else function)(start)
+
+    return ask
 
 
 def _rounding(values: Collection[Any]) -> float:

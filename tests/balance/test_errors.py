@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 
 from mclib import balance, games, search
+from mclib.balance.graph import graph
 from mclib.chapters.balance import battle
 
 START = games.TicTacToe()
@@ -129,8 +130,12 @@ def test_the_mean_in_a_battle_is_the_compiled_solvers():
     assert found.mean == pytest.approx(battle.solve(start).mean["25% random"], abs=1e-12)
 
 
-def test_a_game_is_walked_once_and_never_mistaken_for_an_equal_tuple():
-    played = []
+def test_a_built_in_game_is_walked_once():
+    assert graph(games.TicTacToe()) is graph(games.TicTacToe())
+
+
+def test_a_readers_game_is_measured_by_its_rules_as_they_are_now():
+    prize = [1]
 
     class Win(NamedTuple):
         over: bool = False
@@ -140,20 +145,24 @@ def test_a_game_is_walked_once_and_never_mistaken_for_an_equal_tuple():
             return [] if self.over else ["go"]
 
         def play(self, move):
-            played.append(move)
             return type(self)(True)
 
         def outcome(self):
-            return 1 if self.over else None
+            return prize[0] if self.over else None
 
     class Loss(Win):
         def outcome(self):
             return 0 if self.over else None
 
-    balance.errors(Win(), search.uniform)
-    played.clear()
-    assert balance.errors(Win(), search.uniform).mean == 1
-    assert not played
+    rules = games.Rules(
+        moves=lambda s: [1],
+        play=lambda s, move: s.fill(move),
+        outcome=lambda s: prize[0] if s[0] else None,
+        player=lambda s: 0,
+    )
+    for start in (Win(), rules.at([0])):
+        for prize[0] in (1, 0.5):
+            assert balance.errors(start, search.uniform).mean == prize[0]
     assert balance.errors(Loss(), search.uniform).mean == 0
 
 

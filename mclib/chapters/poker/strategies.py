@@ -4,7 +4,6 @@ A strategy maps each view in which a player must move to {move: probability}.
 """
 
 from collections.abc import Hashable, Iterator, Mapping
-from functools import lru_cache
 from types import MappingProxyType
 from typing import Any
 
@@ -15,6 +14,7 @@ from mclib.games.position import (
     chances,
     distribution,
     illegal,
+    kept_if_built_in,
     legal_moves,
     outcome_of,
 )
@@ -24,7 +24,7 @@ Strategy = Mapping[Any, Mapping[Move, Any]]
 Worlds = list[tuple[Any, Any]]  # positions, each with its chance of arising
 
 
-@lru_cache(maxsize=8)
+@kept_if_built_in
 def information_sets(start: Any) -> Mapping[Hashable, tuple[Any, ...]]:
     """Each view in which a player must move, with the positions that look like that."""
     if not hasattr(start, "view"):
