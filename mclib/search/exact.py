@@ -1,5 +1,6 @@
 """Exact values, by minimax with alpha-beta pruning."""
 
+from collections import defaultdict
 from collections.abc import Generator, Iterable
 from fractions import Fraction
 from typing import Any
@@ -67,7 +68,8 @@ class Minimax:
 
     def __init__(self, *, limit: int | None = None) -> None:
         self._limit = limit
-        self._bounds: dict[Position, Window] = {}
+        # A table for each class, since named tuples of different games can be equal.
+        self._bounds = defaultdict[type, dict[Position, Window]](dict)
 
     def value(self, position: Position) -> Fraction:
         """Player 0's outcome under best play by both sides, averaged at chance nodes."""
@@ -112,7 +114,7 @@ class Minimax:
         if outcome is not None:
             scaled(outcome, outcome_range(position))  # which refuses one outside the range
             return outcome
-        low, high = self._bounds.get(position, span)
+        low, high = self._bounds[type(position)].get(position, span)
         if low == high or low >= beta:
             return low
         return high if high <= alpha else None
@@ -120,10 +122,10 @@ class Minimax:
     def _remember(
         self, position: Position, value: Value, alpha: Value, beta: Value, span: Window
     ) -> None:
-        low, high = self._bounds.get(position, span)
+        low, high = self._bounds[type(position)].get(position, span)
         exact = position.player == CHANCE
         # A value at or below alpha is only an upper bound, and one at or above beta a lower.
-        self._bounds[position] = (
+        self._bounds[type(position)][position] = (
             value if exact or value > alpha else low,
             value if exact or value < beta else high,
         )

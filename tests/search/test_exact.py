@@ -1,5 +1,6 @@
 from fractions import Fraction
 from functools import cache
+from typing import NamedTuple
 
 import pytest
 from hypothesis import given
@@ -79,3 +80,25 @@ def test_what_cannot_be_solved_is_refused(position, cause):
 def test_the_limit_can_be_set():
     with pytest.raises(ValueError, match="limit of 50 positions"):
         search.minimax(Nim(4000), limit=50)
+
+
+def test_a_solver_tells_apart_two_games_whose_positions_are_equal_tuples():
+    class Win(NamedTuple):
+        over: bool = False
+        player: int = 0
+
+        def moves(self):
+            return [] if self.over else ["go"]
+
+        def play(self, move):
+            return self._replace(over=True)
+
+        def outcome(self):
+            return 1 if self.over else None
+
+    class Loss(Win):
+        def outcome(self):
+            return 0 if self.over else None
+
+    solver = search.Minimax()
+    assert (solver.value(Win()), solver.value(Loss())) == (1, 0)
