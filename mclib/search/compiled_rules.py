@@ -14,7 +14,7 @@ from contextlib import suppress
 from functools import cache
 from math import inf, isclose
 from pathlib import Path
-from types import CellType, CodeType, FunctionType
+from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -44,17 +44,17 @@ def _own(value: Any) -> FunctionType | None:
 
 
 @cache
-def _global_names(code: CodeType) -> list[str]:
-    own = [line.argval for line in dis.get_instructions(code) if line.opname == "LOAD_GLOBAL"]
+def _loaded(code: CodeType, *instructions: str) -> list[str]:
+    own = [line.argval for line in dis.get_instructions(code) if line.opname in instructions]
     inner = (part for part in code.co_consts if isinstance(part, CodeType))
-    return own + [name for part in inner for name in _global_names(part)]
+    return own + [name for part in inner for name in _loaded(part, *instructions)]
 
 
 def _outside(function: FunctionType) -> dict[str, Any]:
     """The values that a function may read from outside itself, by name."""
     code, names = function.__code__, function.__globals__
     cells = (cell.cell_contents for cell in function.__closure__ or ())
-    found = {name: names[name] for name in _global_names(code) if name in names}
+    found = {name: names[name] for name in _loaded(code, "LOAD_GLOBAL") if name in names}
     return found | dict(zip(code.co_freevars, cells, strict=True))
 
 
@@ -67,6 +67,8 @@ def _key(value: Any, seen: list[FunctionType]) -> Hashable:
             return function.__code__
         seen.append(function)
         parts = [function.__defaults__, *_outside(function).values()]
+        dotted = _loaded(function.__code__, "LOAD_ATTR", "LOAD_METHOD")  # as in `settings.SIZE`
+        parts += [vars(m).get(name) for m in parts if isinstance(m, ModuleType) for name in dotted]
         return function.__code__, _key(parts, seen)
     if isinstance(value, np.ndarray):
         return value.dtype.str, value.shape, value.tobytes()
@@ -179,7 +181,7 @@ def _trial(start: ArrayPosition) -> Iterator[tuple[ArrayPosition, int | None, Ar
 
 
 def _agrees(step: Any, before: ArrayPosition, move: int | None, after: ArrayPosition) -> bool:
-    from mclib.kernels.any_game import DESK, LOOK, PLAY
+    from mclib.kernels.any_game import DESK, LOOK, PLAY, PLAY_OUT
 
     s, desks = before.state, np.empty(1, DESK)
     desk = desks[0]
@@ -189,6 +191,11 @@ def _agrees(step: Any, before: ArrayPosition, move: int | None, after: ArrayPosi
         return n == 0 and isclose(desk["outcome"], before.outcome(), abs_tol=1e-9)
     if (desk["player"], *desk["moves"][: max(n, 0)]) != (before.player, *before.moves()):
         return False
+    if before.rules.weight:
+        step.ctypes(PLAY_OUT, s.ctypes.data, desks.ctypes.data)
+        weights, odds = desk["weights"][:n], np.array(list(before.chances().values()), float)
+        if not (weights.any() and np.allclose(weights, odds * weights.sum(), atol=0)):
+            return False
     step.ctypes(PLAY, s.ctypes.data, desks.ctypes.data)
     return np.array_equal(s, after.state)
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from math import sqrt
+from types import ModuleType
 
 import numpy as np
 import pytest
@@ -168,6 +169,19 @@ def test_a_constant_that_has_changed_is_compiled_afresh(monkeypatch):
     assert search.playouts(start, n=100, seed=1, engine="numba").wins == (0, 100)
 
 
+def test_a_constant_in_a_module_that_has_changed_is_compiled_afresh():
+    settings = ModuleType("settings")
+    start = replace(NIM, moves=lambda s: [min(s[0], settings.take)]).at([4, 0])
+    for settings.take, wins in [(4, (10, 0)), (1, (0, 10))]:
+        assert search.playouts(start, n=10, seed=1, engine="numba").wins == wins
+
+
+def test_weights_that_compile_to_other_numbers_are_left_to_python():
+    halving = replace(NIM, weight=lambda s, move: 2 ** (1 - move))  # compiled, 2 ** -1 is 0
+    tally = search.playouts(halving.at([2, 0]), n=1000, seed=1)
+    assert near(tally.share(0), 1 / 3)  # the chance of taking both stones
+
+
 def test_a_long_list_of_moves_keeps_them_all():
     wide = replace(NIM, moves=lambda s: [move for move in range(1, 501) if move <= s[0]])
     choice = search.uct(wide.at([500, 0]), iterations=500, seed=1, engine="numba")
@@ -316,6 +330,7 @@ def least(n):
     ],
 )
 def test_rules_that_do_not_compile_run_in_python_and_say_why(moves, words, caplog):
+    parallel.log_once.cache_clear()  # another test may have been given the same reason
     start = replace(NIM, moves=moves).at([1, 0])
     tally = search.playouts(start, n=10, seed=1)
     assert (tally.wins, tally.engine) == ((10, 0), "python")
