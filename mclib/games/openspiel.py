@@ -97,6 +97,11 @@ class OpenSpiel:
         if not isinstance(name, str):
             raise TypeError(f"name must be a string such as 'chess', not {name!r}")
         rules = load(name.strip())
+        if rules.hidden and cls not in (OpenSpiel, _HiddenCards):
+            raise TypeError(
+                f"{cls.__name__} cannot change the rules of {rules.kind}, which has hidden "
+                "information; write a position that holds an OpenSpiel one instead"
+            )
         kind: Any = _HiddenCards if rules.hidden else cls
         return kind._at(rules, fen, set_up(rules, fen))
 
@@ -215,14 +220,14 @@ class OpenSpiel:
             self._history = tuple(self._state.history())
         return self._rules.full_name, self._fen, self._history
 
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, OpenSpiel) and self._key() == other._key()
+    def __eq__(self, other: Any) -> bool:
+        return type(other) is type(self) and self._key() == other._key()
 
     def __hash__(self) -> int:
         return hash(self._key()[2])
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _replay, (self._rules.name, self._fen, self._key()[2])
+        return _replay, (self._rules.name, self._fen, self._key()[2], type(self))
 
     def __repr__(self) -> str:
         return f"{str(self._state).rstrip()}\n{self.status()}".lstrip("\n")
@@ -260,9 +265,9 @@ class _HiddenCards(OpenSpiel):
         )
 
 
-def _replay(name: str, fen: str | None, history: Sequence[int]) -> OpenSpiel:
+def _replay(name: str, fen: str | None, history: Sequence[int], kind: Any = None) -> OpenSpiel:
     start = OpenSpiel(name, fen=fen)
     state = start.state
     for action in history:
         state.apply_action(action)
-    return start._at(start._rules, fen, state)
+    return (kind or start)._at(start._rules, fen, state)

@@ -274,6 +274,24 @@ def test_a_subclass_with_other_rules_is_played_by_them():
     assert outcomes(AlwaysDrawn("hex"), 3) == {0.5: 3}
 
 
+class Misere(OpenSpiel):
+    def outcome(self):
+        return None if super().outcome() is None else 1 - super().outcome()
+
+
+def test_a_subclass_is_another_game_and_stays_so_when_it_is_sent_to_a_worker():
+    position = Misere("tic_tac_toe")
+    assert position != OpenSpiel("tic_tac_toe")
+    for move in ("x(0,0)", "o(1,0)", "x(0,1)", "o(1,1)"):
+        position = position.play(move)
+    assert pickle.loads(pickle.dumps(position)).play("x(0,2)").outcome() == 0
+
+
+def test_a_subclass_of_a_game_with_hidden_cards_is_refused():
+    with pytest.raises(TypeError, match="Misere cannot change the rules of kuhn_poker"):
+        Misere("kuhn_poker")
+
+
 def test_a_playout_in_cpp_looks_at_the_clock(monkeypatch):
     finished = []
     with budget.time_limit(1):
