@@ -2,7 +2,7 @@
 
 import math
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from importlib import import_module
 from numbers import Integral, Real
 from typing import Any
@@ -59,6 +59,12 @@ def settle(instance: object, **fields: object) -> None:
     """Give a frozen dataclass the checked values of its fields, from its `__post_init__`."""
     for name, value in fields.items():
         object.__setattr__(instance, name, value)
+
+
+def attributes(thing: object) -> dict[str, Any]:
+    """The instance's own attributes, less each `cached_property`, which is true of it alone."""
+    kind, own = type(thing), vars(thing).items()
+    return {k: v for k, v in own if not isinstance(getattr(kind, k, None), cached_property)}
 
 
 def overridden(thing: object, names: tuple[str, ...], *, since: str) -> str | None:

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from mclib._text import about, clean
-from mclib._validate import real, whole
+from mclib._validate import attributes, real, whole
 from mclib.games import diagram, notation, squares
 from mclib.games.stones import Board
 
@@ -197,7 +197,7 @@ class Go(Board):
             raise ValueError(f"{name} cannot be played: {self._why_not(name)}")
         after = object.__new__(type(self))
         if type(self).__dictoffset__:  # a subclass with attributes of its own
-            after.__dict__.update(self.__dict__)
+            after.__dict__.update(attributes(self))
         after._size, after._komi, after._packed = self._size, self._komi, packed
         after._last, after._survey = name, None
         return after
@@ -253,7 +253,7 @@ class Go(Board):
             type(other) is type(self)
             and self._packed == other._packed
             and self._komi == other._komi
-            and getattr(self, "__dict__", None) == getattr(other, "__dict__", None)
+            and (not type(self).__dictoffset__ or attributes(self) == attributes(other))
         )
 
     def __hash__(self) -> int:

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mclib._validate import whole
+from mclib._validate import attributes, whole
 from mclib.games import diagram, notation, squares, threats
 from mclib.games.grid import MAX_K, MAX_SIDE, Grid, shared_grid
 from mclib.games.stones import Stones, planes
@@ -56,7 +56,7 @@ class InARow(Stones):
 
         after = object.__new__(type(self))  # __init__ would only build an empty board
         if type(self).__dictoffset__:  # a subclass with attributes of its own
-            after.__dict__.update(self.__dict__)
+            after.__dict__.update(attributes(self))
         after._grid, after._player, after._last = grid, 1 - player, point
         after._stones = (self._stones[0], mine) if player else (mine, self._stones[1])
         after._moves, after._outcome = moves, outcome
@@ -203,7 +203,7 @@ class InARow(Stones):
             and self._stones == other._stones
             and (self._player == other._player or self._outcome is not None)
             and (self._grid is other._grid or self._grid == other._grid)
-            and getattr(self, "__dict__", None) == getattr(other, "__dict__", None)
+            and (not type(self).__dictoffset__ or attributes(self) == attributes(other))
         )
 
     def __hash__(self) -> int:

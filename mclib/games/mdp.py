@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from mclib._validate import optional, plain, real, settle, whole
+from mclib._validate import attributes, optional, plain, real, settle, whole
 from mclib.games.enumeration import position_limit, too_large
 from mclib.games.position import CHANCE, distribution
 
@@ -146,5 +146,5 @@ class MDP:
 
     def _but(self, **changes: Any) -> Self:
         after = object.__new__(type(self))
-        vars(after).update(vars(self), **changes)
+        vars(after).update(vars(self) if type(self) is MDP else attributes(self), **changes)
         return after

@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from mclib._validate import attributes
 from mclib.games import diagram, hexagon, notation
 from mclib.games.stones import Stones, planes
 
@@ -101,7 +102,7 @@ class Yavalath(Stones):
 
         after = object.__new__(type(self))
         if type(self).__dictoffset__:  # a subclass with attributes of its own
-            after.__dict__.update(self.__dict__)
+            after.__dict__.update(attributes(self))
         after._mine, after._theirs = self._theirs, self._mine | bit
         after._player, after._last = 1 - player, moves[i]
         if bit & three:
@@ -169,7 +170,7 @@ class Yavalath(Stones):
         return (
             type(other) is type(self)
             and self._key() == other._key()
-            and getattr(self, "__dict__", None) == getattr(other, "__dict__", None)
+            and (not type(self).__dictoffset__ or attributes(self) == attributes(other))
         )
 
     def __hash__(self) -> int:

@@ -1,6 +1,7 @@
 import pickle
 import subprocess
 import sys
+from functools import cached_property
 
 import numpy as np
 import pytest
@@ -102,6 +103,16 @@ def test_a_subclass_that_changes_the_outcome_is_solved_by_its_own_rules():
     near = Halved(gym.make("FrozenLake-v1"), state=14, horizon=2)
     for solve in (search.minimax, search.value_iteration):
         assert float(solve(near)) == pytest.approx(2 / 9)
+
+
+def test_a_subclass_does_not_hand_a_cached_property_on_to_the_next_position():
+    class Rows(games.MDP):
+        @cached_property
+        def row(self):
+            return self.state // 4
+
+    start = Rows(gym.make("FrozenLake-v1", is_slippery=False), state=0, horizon=2)
+    assert (start.row, start.play(1).row) == (0, 1)  # action 1 goes down
 
 
 @pytest.mark.parametrize("solve", [search.minimax, search.value_iteration])

@@ -1,6 +1,7 @@
 """A reader's searchers, policies and subclasses: each is used, or refused by name."""
 
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 import pytest
@@ -107,6 +108,18 @@ def test_a_subclass_with_other_rules_does_not_inherit_the_quick_checks(game, mov
     assert traps.levels(position, plies=1)[completes] == 0
 
 
+@pytest.mark.parametrize("game", [games.TicTacToe, games.Go, games.Yavalath])
+def test_a_subclass_does_not_hand_a_cached_property_on_to_the_next_position(game):
+    class Counting(game):
+        @cached_property
+        def count(self):
+            return self.array().sum()
+
+    start = Counting()
+    assert (start.count, start.play("a1").count) == (0, 1)
+    assert start == Counting()
+
+
 def test_an_arm_with_its_own_pull_is_refused_and_one_with_its_own_table_is_used():
     class Noisy(bandits.Arm):
         def pull(self, rng):
@@ -149,3 +162,14 @@ def test_a_bear_off_with_other_rules_is_not_valued_by_the_usual_ones():
 
     with pytest.raises(TypeError, match="Misere replaces outcome"):
         Misere.parse("6", "6").value()
+
+
+def test_a_bear_off_with_a_field_of_its_own_keeps_it():
+    @dataclass(frozen=True)
+    class Staked(BearOff):
+        stake: float = 1
+
+        def outcome(self):
+            return super().outcome() and self.stake
+
+    assert search.minimax(Staked(((1,), (6,)), stake=0.5)) == 0.5  # any roll bears the one off

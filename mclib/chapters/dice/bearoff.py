@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any, Self
@@ -151,11 +151,12 @@ class BearOff:
         if not (first and second):
             raise ValueError(f"{move!r} cannot be played: the game is over")
         if self.dice is None:
-            return type(self)(self.homes, self.mover, _NAMES.get(move) or parse_dice(move))
+            return replace(self, dice=_NAMES.get(move) or parse_dice(move))
         after = plays(self.homes[self.mover], self.dice).get(move)
         if after is None:
             raise ValueError(f"{move!r} is not among the moves here, which are {self.moves()}")
-        return type(self)((first, after) if self.mover else (after, second), 1 - self.mover)
+        homes = (first, after) if self.mover else (after, second)
+        return replace(self, homes=homes, mover=1 - self.mover, dice=None)
 
     def outcome(self) -> int | None:
         """1 if player 0 has borne off every chequer, 0 if player 1 has, and otherwise None."""

@@ -1,6 +1,6 @@
 """Kuhn poker: three cards, one each, and at most one bet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import ClassVar
 
@@ -54,7 +54,9 @@ class Kuhn:
     def play(self, move: str) -> "Kuhn":
         if move not in self.moves():
             raise ValueError(f"{move!r} is not among the legal moves, {self.moves()}")
-        return Kuhn(self.deal, (*self.history, move)) if self.deal else Kuhn(move)
+        if not self.deal:
+            return replace(self, deal=move)
+        return replace(self, history=(*self.history, move))
 
     def outcome(self) -> int | None:
         if self.history in _MOVES:
@@ -77,7 +79,7 @@ class Kuhn:
         if not self.deal or self._shown():
             return self
         alike = [deal for deal in DEALS if deal[player] == self.deal[player]]
-        return Kuhn(alike[rng.random() < 0.5], self.history)
+        return replace(self, deal=alike[rng.random() < 0.5])
 
     def _repr_svg_(self) -> str:
         words = ", ".join(self.history) or "no bets yet"

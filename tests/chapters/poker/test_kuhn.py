@@ -1,5 +1,6 @@
 """Kuhn poker, exact best responses and PIMC."""
 
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
@@ -123,3 +124,27 @@ def test_bad_input_is_named(attempt, message):
 def test_kuhn_refuses_a_second_deal():
     with pytest.raises(ValueError, match="have been dealt"):
         Kuhn("QK").chances()
+
+
+def test_a_subclass_keeps_its_rules_and_its_fields():
+    @dataclass(frozen=True)
+    class Scaled(Kuhn):
+        chip: float = 1
+
+        def outcome(self):
+            return super().outcome() and super().outcome() * self.chip
+
+    hand = Scaled(chip=0.5).play("KJ").redeal(0, np.random.default_rng(1))
+    assert hand.play("check").play("check").outcome() == 0.5
+
+
+def test_the_views_of_a_readers_game_follow_its_rules_as_they_are_now():
+    deals = ["JQ"]
+
+    class Stacked(Kuhn):
+        def moves(self):
+            return super().moves() if self.deal else deals
+
+    assert "K" not in information_sets(Stacked())
+    deals.append("KQ")
+    assert "K" in information_sets(Stacked())
