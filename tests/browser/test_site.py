@@ -30,7 +30,7 @@ $$a_1 + a_2 + a_3 + a_4 + a_5 + a_6 + a_7 + a_8 + a_9 + a_{10} + a_{11} + a_{12}
 
 <details><summary>Answers</summary>
 
-It is a quagga.
+It is a quagga, of height $b_1 + b_2$.
 
 </details>"""
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 740}
@@ -117,6 +117,15 @@ def test_a_result_within_a_folded_answer_opens_it(visit):
     tab = visit("index.html", "?q=quagga")
     tab.locator("#found a").click()
     expect(tab.locator("p:target")).to_be_visible(timeout=60_000)
+
+
+def test_a_folded_formula_is_not_laid_out_until_it_is_opened(visit):
+    tab = visit("my #1.html")
+    answer = tab.locator(".prose details p")
+    assert answer.evaluate("e => getComputedStyle(e).display") == "none"  # or WebKit would crash
+    tab.get_by_text("Answers").click()
+    size = answer.locator(".MathJax").bounding_box()
+    assert 30 < size["width"] < 100  # five signs, in a font of about 18 pixels
 
 
 def test_the_theme_is_the_systems_until_the_reader_chooses(visit):
