@@ -1,7 +1,7 @@
 """Sheet 8: learning a balanced policy."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from itertools import combinations, product
 from typing import Any
@@ -223,8 +223,7 @@ def _judge_step(step: Any) -> None:
         (_Tiny((0.5, 0), 0), [1, 1], 1.0),
         (_Tiny(two_moves, 0), [3 / 2, 1 / 2], 1 / 5),  # balanced already: 3/5 · 1/3
     ]:
-        # Features are cached by function. A new one keeps an answer's writes from later checks.
-        policy = Softmax(partial(_goes_left), np.log(np.array(odds, float)))
+        policy = Softmax(_goes_left, np.log(np.array(odds, float)))
         case = {"policy": policy, "position": s, "target": partial(_target, s, target), "rng": rng}
         shown = {"features": ["X goes left", "O goes left"], "theta": policy.theta}
         shown |= {"position": s, "target": target, "n": _N}
@@ -272,9 +271,12 @@ def _wins_blocks(s: TicTacToe, a: str) -> list[bool]:
     ]
 
 
+_UNTRAINED = Softmax(_wins_blocks, np.zeros(2))  # whose copies share its table of features
+
+
 @lru_cache(maxsize=100)
 def _errors(win: float, block: float) -> Any:
-    return errors(TicTacToe(), Softmax(_wins_blocks, np.array([win, block], float)))
+    return errors(TicTacToe(), replace(_UNTRAINED, theta=np.array([win, block], float)))
 
 
 def _why_imbalanced(win: float, block: float) -> str:
