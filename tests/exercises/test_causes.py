@@ -24,6 +24,7 @@ def told(judge, answer):
     [
         ("-(a + 3 b)^2 / (2 n)", "sign is reversed"),
         ("(a + 3 b)^2 / n", "2 times too large"),
+        ("0.4999 (a + 3 b)^2 / n", "seems to be rounded"),
         ("2 n / (a + 3 b)^2", "reciprocal"),
         ("1 - (a + 3 b)^2 / (2 n)", "complement"),
         ("(a + 3 b)^2 / 2*n", "Brackets"),

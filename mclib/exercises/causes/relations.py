@@ -52,6 +52,8 @@ def relation(got: Values, expected: Values) -> str | None:
     largest = np.abs(b).argmax()
     factor, offset = a[largest] / b[largest], a[0] - b[0]
     if factor and alike(a, factor * b):
+        if abs(factor - 1) < 0.002:
+            return "That is nearly right, but a constant seems to be rounded. Write it exactly."
         size = "large" if abs(factor) > 1 else "small"
         sign = ", and its sign is reversed" if factor < 0 else ""
         times = _tidy(max(abs(factor), 1 / abs(factor)))
