@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import cache
-from math import factorial, prod
+from math import factorial, log, prod, sqrt
 from numbers import Real
 from typing import Any
 
@@ -235,6 +235,10 @@ def _reply_scores(reply_scores: Any) -> None:
     ):
         raise Wrong("These are totals. Divide each by n.", report(cases[0], got=first))
     function(exact, cases=[*cases, last], mistakes=mistakes, agree=_near)(reply_scores)
+    once = cases[3] | {"n": 1}
+    if not set((got := call(reply_scores, once)).values()) <= {0, 0.5, 1}:
+        told = "With n = 1, each score must be 0, ½ or 1. Use exactly `n` playouts for each reply."
+        raise Wrong(told, report(once, got=got))
     for player in (0, 1):  # these come last, since the mistakes above speak of X and O
         case = {"position": AvoidZero((0, 1, 2), player), "n": 10, "rng": rng}
         if not _near(got := call(reply_scores, case), right := exact(**case)):
@@ -288,6 +292,13 @@ def _fool(answer: Any) -> str:
         raise Wrong(fault, facts)
     return facts
 
+
+def _margin(risk: float) -> float:
+    """The lead that parts two of Hoeffding's intervals, after 400 playouts of each move."""
+    return 2 * sqrt(log(2 / risk) / (2 * 400))
+
+
+_RISK = 0.05 / (4 * 3 * 4)  # of one move in four, at the third look
 
 EXERCISES = {
     "flat-mean-score": Exercise(
@@ -396,6 +407,27 @@ EXERCISES = {
             "Look for a threat whose forced answer does the opponent good, or for a quiet move "
             "that wins by force.",
             "Two or three stones are enough. Let X open on an edge, and try each of O's replies.",
+        ],
+    ),
+    "flat-drop-margin": Exercise(
+        number(
+            _margin(_RISK),
+            places=3,
+            mistakes={
+                _margin(_RISK)
+                / 2: "That is b, for one interval. The leader's may be out by b too.",
+                _margin(_RISK * 48): "Each interval has only a small share of the risk δ.",
+                _margin(_RISK * 12): "Share the risk among the looks, as well as among the moves.",
+                _margin(_RISK * 4): "Share the risk among the moves, as well as among the looks.",
+                _margin(_RISK * 2): "An interval can miss on either side, so take ln(2/risk).",
+                _margin(_RISK) * sqrt(2): "The number under the root is divided by 2n, not by n.",
+                _margin(_RISK) / sqrt(log(10)): "The logarithm is the natural one.",
+            },
+        ),
+        [
+            "Look k has the share 1/(k(k + 1)) of δ, and divides it equally among the K moves.",
+            "Set Hoeffding's bound for a miss on either side equal to that risk, and solve for b.",
+            "A move is dropped when its whole interval lies below the leader's.",
         ],
     ),
 }

@@ -9,6 +9,7 @@ from mclib.estimate import Estimate
 from mclib.exercises import check
 from mclib.exercises.guarding import watchdog
 from tests.exercises.verdicts import accepts, rejects
+from tests.lectures.loader import definitions
 
 
 def test_mean_score():
@@ -93,6 +94,22 @@ def shuffled_once(s, rng):
         if s.outcome() is not None:
             return weight
     return None
+
+
+def test_the_margin_at_which_a_move_is_dropped():
+    lecture = definitions("03-flat-monte-carlo")
+    for right in ("0.194", "sqrt(ln 1920 / 200)", 2 * lecture.radius(3, 400, 4, 0.05)):
+        accepts("flat-drop-margin", right)
+    for wrong, phrase in [
+        ("0.097", "for one interval"),
+        ("2 sqrt(ln(40) / 800)", "only a small share"),
+        ("2 sqrt(ln(160) / 800)", "among the looks, as well"),
+        ("2 sqrt(ln(480) / 800)", "among the moves, as well"),
+        ("2 sqrt(ln(960) / 800)", "either side"),
+        ("2 sqrt(ln(1920) / 400)", "by 2n"),
+        ("2 sqrt(log10(1920) / 800)", "natural"),
+    ]:
+        rejects("flat-drop-margin", wrong, phrase)
 
 
 def test_fooling_flat_monte_carlo():
@@ -246,6 +263,7 @@ def test_expecting_the_best_reply_is_accepted_and_escapes_the_lectures_trap():
         (replying(lambda p, zs: abs(p - min(zs))), "X makes that reply"),
         (replying(lambda p, zs: 1 - best_reply(p, zs)), "opponent's scores"),
         (replying(lambda p, zs: best_reply(1 - p, zs)), "wrong player"),
+        (lambda s, n, rng: replying(best_reply)(s, 400, rng), "exactly `n` playouts"),
         (replying(lambda p, zs: 1000 * best_reply(p, zs)), "totals"),
         (replying(best_reply, lambda t: [t.play(a) for a in t.moves()]), "has no replies"),
         (
