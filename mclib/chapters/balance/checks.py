@@ -273,7 +273,7 @@ EXERCISES = {
         number(
             "0.0416",
             mistakes={
-                "0.0016": "That is the noise alone. Add the square of the bias.",
+                "0.0016": "That is the squared noise alone. Add the square of the bias.",
                 "0.04": "That is only one of the two terms. Add σ²/n and b².",
                 "0.2": "That is the bias, or the error of one playout. The variance falls with n.",
                 "0.2016": "The bias enters as its square.",
@@ -316,8 +316,8 @@ EXERCISES = {
             },
         ),
         [
-            "The mean squared error of a mean of playouts is noise plus squared bias.",
-            "The slow policy has no bias, but only n/k playouts. What is its noise?",
+            "The mean squared error of a mean of playouts is squared noise plus squared bias.",
+            "The slow policy has no bias, but only n/k playouts. What is its squared noise?",
             "Set σ²/n + b² equal to σ²/(n/k), and gather the terms in 1/n.",
         ],
     ),
@@ -393,11 +393,12 @@ EXERCISES = {
                 "1 - p + q": "In (1 − w)q, the coefficient of w is −q.",
                 "1 - p": "The term for O's drops depends on w too.",
                 "(1 - p) (1 - q)": "Only one side has the ball, so the two cases add. "
-                "Collect the terms in w in step 1.",
+                "Collect the terms in w in your formula for one move later.",
             },
         ),
         [
-            "Write the first step once for w and once for w*, which it leaves alone. Subtract.",
+            "Write the probability one move later for w, and for w*, which stays as it is. "
+            "Subtract one from the other.",
             "The constant terms cancel, and leave the coefficient of w times (w − w*).",
         ],
     ),

@@ -146,6 +146,7 @@ def curves(
     *,
     alt: str,
     limits: Mapping[str, Fraction] | None = None,
+    name_limits: bool = True,
     colours: Sequence[str] = (),
     size: tuple[float, float] = (9, 4.2),
 ) -> Plot:
@@ -167,7 +168,9 @@ def curves(
     for name, limit in (limits or {}).items():
         # A curve that ends on its limit lends it its label.
         reached = name in runs and abs(runs[name].average_regret.mean - limit) < 0.03 * top
-        _limit(ax, horizon, limit, colour(name), "_" if reached else f"{name} limit")
+        _limit(
+            ax, horizon, limit, colour(name), "_" if reached or not name_limits else f"{name} limit"
+        )
     ax.update_datalim([(1, 0)])
     label_lines(ax)
     return fig

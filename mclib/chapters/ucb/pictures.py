@@ -231,15 +231,17 @@ def fates(title: str, run: Simulation, *, label: str, uniform: float) -> Plot:
 
 def contest(title: str, regrets: Mapping[str, Mapping[int, Estimate]]) -> Plot:
     """Each policy's total regret by the number of plays, drawn per pull and in total."""
-    alt = f"{title}. Left: regret per pull. Right: total regret."
+    alt = f"{title}. Left: total regret. Right: regret per pull."
     fig, (left, right) = figure(title, alt=alt, panels=2, size=(12, 3.5), **_GROWTH_AXES)
     hues = cycle(_HUES_OF_C)
     for name, total in regrets.items():
         colour, times = COLOURS.get(name) or COLOURS[next(hues)], [T for T in total if T >= 10]
         each = [Estimate(total[T].mean / T, total[T].stderr / T) for T in times]
-        band(left, times, each, color=colour)
-        band(right, times, [total[T] for T in times], color=colour, label=name)
-    left.set(ylabel="regret per pull", ylim=(0, 1.25))
-    right.set(ylabel="total regret", yscale="log")
+        # Uniform's line is dashed and on top, or that of a UCB which does no better would hide it.
+        style = {"color": colour} | ({"ls": "--", "zorder": 3} if name == "uniform" else {})
+        band(left, times, [total[T] for T in times], **style)
+        band(right, times, each, label=name, **style)
+    left.set(ylabel="total regret", yscale="log")
+    right.set(ylabel="regret per pull", ylim=(0, 1.25))
     label_lines(right)
     return fig

@@ -66,7 +66,7 @@ def luck(chances: Mapping[int, Estimate], *, moves: int, gap: float) -> Plot:
     """The chance of the block by the playouts in all, with Hoeffding's bound for a rival's lead."""
     fig, ax = figure(
         "Flat Monte Carlo blocks only by luck, and its luck runs out",
-        alt="The chance of e8 peaks at about one in six, at a few thousand playouts, then vanishes",
+        alt="The chance of e8 peaks at about one in six, near 7,000 playouts, and then vanishes",
         xlabel="playouts in all",
         ylabel="chance of playing e8",
         xscale="log",

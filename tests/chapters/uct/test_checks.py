@@ -47,6 +47,7 @@ def test_a_trap_for_either_colour():
 def test_a_threat_and_a_bait_need_some_hope_for_the_opponent():
     rejects("uct-trap", board("", "", "", "", "..OO.OO", "", "", "...XXX"), "more to hope for")
     accepts("uct-trap", board("", "", "", "..OOO", "..OO.OO", "", "", "...XXX"))
+    accepts("uct-trap", board("", "", "", "", "..OO.OO", "", "", "", "..X.XX"))  # on the edge
 
 
 @pytest.mark.parametrize(

@@ -157,6 +157,13 @@ def test_a_phase_is_checked_without_the_others(name):
     accepts(exercise(name), names[name])
 
 
+def test_seven_of_eight_searches_begin_on_the_open_four_as_the_sheet_says():
+    names, trap = sheet(), games.gomoku_trap()
+    seeds = map(np.random.default_rng, range(1, 9))
+    first = [names["grow"](names["Node"](trap, None), 1000, 1 / 8, rng) for rng in seeds]
+    assert [move == "f3" for move in first] == [False] + [True] * 7
+
+
 def test_the_lectures_code_is_no_answer():
     lecture = definitions("04-uct-gomoku")
     rejects("uct-node", lecture.Node)
