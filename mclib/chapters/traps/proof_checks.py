@@ -24,7 +24,7 @@ def _size(position: Any, attacker: int, k: int, slip: str = "") -> float:
     sizes = [
         _size(position.play(a), attacker, k - (slip != "same k"), slip) for a in position.moves()
     ]
-    if position.player == attacker:
+    if k % 2 if slip == "parity" else position.player == attacker:
         found = next((n for n in sizes if n < inf), inf) if slip == "first" else min(sizes)
     else:
         found = {"largest": max, "smallest": min}.get(slip, sum)(sizes)
@@ -37,6 +37,7 @@ _SIZE_SLIPS = {
     "any end": "A finished game proves something only if the attacker has won it.",
     "draw": "A draw is not a win for O. O has won only when the outcome is 0.",
     "same k": "Each move uses up a ply, so pass on k - 1.",
+    "parity": "k does not say whose turn it is. Compare position.player with the attacker.",
     "k first": "A win on the last ply counts. See whether the game is over before you test k.",
     "no leaf": "A won position is a proof of one position: itself.",
     "leaves": "That counts only the finished games. Count the position itself as well.",
@@ -52,6 +53,7 @@ _SIZE_CASES = [
         ("XXX/OO./...", 0, 0),
         ("XX./OO./...", 0, 1),
         ("XX./OO./...", 0, 0),
+        ("XX./OO./...", 0, 2),
         ("XX./OO./X..", 1, 1),
         ("XOX/XOO/OX.", 0, 1),
         ("XOX/XOO/OX.", 1, 1),

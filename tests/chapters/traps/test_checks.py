@@ -124,6 +124,16 @@ def test_a_proof_may_take_the_turns_to_alternate_as_they_do_in_all_the_sheets_ga
     accepts("traps-proof-size", size)
 
 
+def test_a_proof_may_not_tell_whose_turn_it_is_from_the_plies_that_are_left():
+    def size(s, attacker, k):
+        if s.outcome() is not None or k == 0:
+            return 1 if s.outcome() == 1 - attacker else np.inf
+        return 1 + (min if k % 2 else sum)(size(s.play(a), attacker, k - 1) for a in s.moves())
+
+    # X wins at once, so the proof has two positions however many plies are allowed.
+    rejects("traps-proof-size", size, "whose turn", "expected  2")
+
+
 def test_the_order_is_not_blamed_for_a_formula_that_is_also_in_its_right_place():
     with pytest.raises(Wrong, match="decisive") as wrong:
         EXERCISES["traps-playouts"].judge(["6/(n*(n-1))", "2/n", "2/n"])
