@@ -103,6 +103,7 @@ def test_the_only_trap_in_small_go_is_to_pass(lecture):
     found = census(lecture, spiel("go(board_size=5,komi=0.5)"), range(6, 25), n=40, level=3)
     assert set().union(*found) == {"B PASS", "W PASS"}
     assert lecture.share(found).mean > 0.5
+    assert max(level for each in found for level in each.values()) == 1
 
 
 def test_uct_needs_more_work_than_alpha_beta_and_the_solver(lecture):
@@ -127,6 +128,7 @@ def test_the_cures_on_brownes_position(lecture):
     assert above(blocks(cures["decisive"], 1000), plain)
     assert above(blocks(cures["solver"], 1000), plain, errors=2)
     assert above(blocks(lecture.uct, 3000), blocks(cures["anti-decisive"], 3000))
+    assert blocks(cures["anti-decisive"], 10_000).mean > 0.9
 
 
 def test_anti_decisive_playouts_forgive_a_useless_move_once_the_tree_misses_the_win(lecture):
@@ -249,3 +251,14 @@ def test_a_position_of_ones_own_shows_its_traps_and_clear_returns_to_nine_by_nin
     assert lecture.news(table.position).endswith("a trap of level 3.")
     table.clear()
     assert table.position == games.Gomoku(size=9)
+
+
+def test_in_the_sheets_race_only_the_two_ply_check_is_sure_to_avoid_a_trap():
+    puzzle = definitions("solutions/06-traps", "puzzle").puzzle
+
+    def played(**cure):
+        return {search.uct(puzzle, iterations=20, seed=i, **cure).move for i in range(1000)}
+
+    assert played(two_ply=True) == set("abdefg")  # c has level 1, and b and f have level 3
+    assert played(solver=True) >= set("bcf")
+    assert played(policy=search.anti_decisive) >= set("bcf")

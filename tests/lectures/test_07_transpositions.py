@@ -172,6 +172,25 @@ def test_amaf_means_are_nearer_the_truth_after_few_playouts():
     assert playouts / 250 == pytest.approx(2 / 5, abs=0.05)
 
 
+def test_amaf_means_are_more_biased_in_connect_four_and_understate_its_differences():
+    sample = definitions("06-traps").sample
+
+    def compared(start, seed):
+        s = sample(start, range(6, 13), seed=seed)
+        tree = grown(s, 1500, c=10**6, rave=100, seed=seed)
+        own = search.flat_mc(s, iterations=3000 * len(s.moves()), seed=seed).values
+        amaf, own = np.array([(tree.amaf[tree.root][a].mean, own[a]) for a in own]).T
+        return abs(amaf - own).mean(), own.std() - amaf.std(), np.corrcoef(amaf, own)[0, 1]
+
+    (error, shrinking, agreement), (gomoku_error, *_) = (
+        map(Estimate.of, np.transpose([compared(start, seed) for seed in range(10)]))
+        for start in (games.ConnectFour(), games.Gomoku(size=7))
+    )
+    assert above(error, gomoku_error)
+    assert above(shrinking, Estimate(0, 0))
+    assert above(agreement, Estimate(0.5, 0))
+
+
 def test_rave_beats_plain_uct_at_gomoku():
     plain = partial(search.uct, iterations=100, c=1 / 8)
     tally = search.match(games.Gomoku(size=7), partial(plain, rave=100), plain, games=8, seed=6)

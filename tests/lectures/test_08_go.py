@@ -70,6 +70,22 @@ def test_three_learners_like_the_move_that_joins_and_cuts(lecture, long, name):
         assert "XOXO" in [PATTERNS[i] for i in np.argsort(-policy.theta) if common[i]][:6]
 
 
+def test_policy_gradient_is_level_with_balancing_where_the_rates_were_chosen(long):
+    winning, balancing = (long.curves[name] for name in ("policy gradient", BALANCING))
+    low, high = results.change(winning[experiment.TRIAL], balancing[experiment.TRIAL]).interval()
+    assert low < 0 < high
+    assert results.change(winning[64_000], winning[experiment.TRIAL]).interval()[0] > 0
+
+
+def test_policy_gradient_is_the_least_random_but_far_from_certain(lecture, long):
+    favourite = {
+        name: np.mean([max(policy(s).values()) for s in long.test])
+        for name, policy in lecture.learned.items()
+    }
+    assert max(favourite, key=favourite.get) == "policy gradient"
+    assert favourite["policy gradient"] == pytest.approx(2 / 3, abs=0.05)
+
+
 def test_less_error_goes_with_more_wins_at_equal_playouts(long):
     by_error = sorted(long.wins, key=lambda name: long.errors[name].mean())
     assert by_error == sorted(long.wins, key=lambda name: -long.wins[name].mean)
