@@ -65,7 +65,7 @@ def _winnings(ours: Sequence[Any], bluff: float, calls: float) -> float:
 _RATES = ["bluff", "call", "bet_king"]
 _CHOICES = ["betting the jack", "calling with the queen", "betting the king"]
 _TENTHS = [k / 10 for k in range(11)]
-_HABITS = [0, 1, 0.2, 0.5, 0.3, 0.36, 0.8]
+_HABITS = [0, 1, 0.2, 0.5, 0.32, 0.34, 0.8]  # two are just either side of 1/3
 _STAKES = [
     "A bluff gains when the queen folds, and costs an extra chip when it is called.",
     "A call gains against a bluffing jack, and costs an extra chip against the king.",
@@ -156,7 +156,7 @@ def _hedge(answer: Any) -> str:
             f"{-worst:.4f} a hand from you, and the limit is 0.25.",
             _costliest(ours, bluff, calls),
         )
-    return f"You make {timid:+.4f} against the timid player, and {worst:+.4f} at worst."
+    return f"You make {timid:+z.4f} against the timid player, and {worst:+.4f} at worst."
 
 
 def _flush(slips: Collection[str]) -> Fraction:

@@ -54,7 +54,16 @@ def test_respond():
     rejects("poker-respond", lambda b, g: g > b, "3 numbers")
 
 
+def test_a_response_must_switch_at_a_third_and_where_the_habits_are_equal():
+    accepts("poker-respond", lambda b, g: [g < 0.33, b > 0.33, g > b])
+    for point in (0.3, 0.35):
+        rejects("poker-respond", lambda b, g, p=point: [g <= p, b > 1 / 3, g > b], "wrong point")
+        rejects("poker-respond", lambda b, g, p=point: [g < 1 / 3, b > p, g > b], "wrong point")
+    rejects("poker-respond", lambda b, g: [g < 1 / 3, b > 1 / 3, g > b + 0.05], "the king")
+
+
 def test_hedge():
+    assert "make +0.0000" in repr(check("poker-hedge", [1 / 7, 0, 0]))
     rejects("poker-hedge", [1 / 6, 1 / 2, 1 / 2], "timid")
     rejects("poker-hedge", [1, 0, 0], "0.5000")
     rejects("poker-hedge", [2, 0, 0], "from 0 to 1")
