@@ -1,8 +1,11 @@
+from functools import cache
+
 import numpy as np
 import pytest
 
 from mclib import games, search
 from mclib.chapters.dice import search as dice
+from mclib.chapters.dice.bearoff import ROLLS, plays
 from mclib.search.value_iteration import ValueIteration
 from tests.lectures.loader import definitions
 from tests.toys import close
@@ -55,13 +58,33 @@ def test_extra_work_helps_playouts_more(lecture):
     assert many < searched
 
 
-def test_greedy_playouts_are_right_and_careless_ones_flatter_black(lecture):
+def test_greedy_playouts_are_close_and_careless_ones_flatter_black(lecture):
     playout, truth = lecture.after(lecture.race), lecture.exact(lecture.race)
     greedy = lecture.estimates(playout, lecture.five, dice.greedy, 4000)
     careless = lecture.estimates(playout, lecture.five, dice.careless, 4000)
     for move in lecture.five:
         assert close(greedy[move], truth[move])
         assert careless[move].interval()[0] > truth[move]
+
+
+def without_noise(s, choices):
+    """Each move's exact chance, if both sides then pick at random among their first `choices`."""
+
+    @cache
+    def win(mine, yours):
+        return bool(yours) and sum(
+            float(p) * np.mean([1 - win(yours, a) for a in [*plays(mine, roll).values()][:choices]])
+            for roll, p in ROLLS.items()
+        )
+
+    return {move: 1 - win(*s.play(move).homes[::-1]) for move in s.moves()}
+
+
+def test_greedy_play_has_a_small_bias_and_careless_play_ranks_the_moves_wrongly(lecture):
+    greedy, truth = without_noise(lecture.race, 1), lecture.exact(lecture.race)
+    assert round(max(abs(greedy[move] - truth[move]) for move in lecture.five), 3) == 0.005
+    careless = without_noise(lecture.BearOff.parse("6 4", "3 3", "2-1"), None)
+    assert careless["6/4 4/3"] > careless["4/2 6/5"] + 0.01
 
 
 def test_sharing_saves_more_than_stratifying_and_both_no_more(lecture):
