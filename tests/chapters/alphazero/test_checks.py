@@ -52,6 +52,13 @@ def test_a_mirrored_example_is_that_of_the_mirrored_game():
     rejects("alphazero-mirror", lambda b, pi: (b[::-1], pi[twin]), "exchanged")
 
 
+@pytest.mark.parametrize("row", range(3))
+def test_every_row_of_the_shares_must_be_mirrored(row):
+    order = [2, 1, 0, 5, 4, 3, 8, 7, 6]
+    order[3 * row : 3 * row + 3] = range(3 * row, 3 * row + 3)
+    rejects("alphazero-mirror", lambda b, pi: (b[:, :, ::-1], pi[order]))
+
+
 @pytest.mark.parametrize(
     "line", ["e b e a g g e", "E, B, E, A, G, G, E", "a b e c f d a b a a g a"]
 )
