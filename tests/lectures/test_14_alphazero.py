@@ -98,6 +98,27 @@ def test_a_good_value_rescues_a_poor_prior_and_a_good_prior_a_poor_value():
     assert sum(escapes(1 / 74, None, seed) for seed in range(20, 40)) < 10
 
 
+def test_with_a_prior_on_f3_every_move_is_tried_before_the_block_is_repeated():
+    escapes = []
+    for run in range(1, 11):  # the widget's runs
+        tree = search.PUCT(L.trap, prior=L.leaning("f3", 0.5), value=L.glance, seed=run)
+        seen = L.history(tree, 400, 1)
+        assert len(next(visits for visits in seen if visits.get("e8") == 2)) == 74
+        escapes.append(L.escape(seen[9::10], 10))
+    assert (min(escapes), max(escapes)) == (120, 370)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_short_search_falls_into_the_sheets_trap_because_the_block_looks_lost_too(seed):
+    position = games.ConnectFour.parse("e b e a g g e")
+    assert round(1 - L.four.value(position.play("e")), 2) == 0.07
+    unaided = {"prior": L.four.prior, "value": L.four.value, "seed": seed}
+    short, longer = (search.puct(position, iterations=n, **unaided) for n in (100, 200))
+    assert (short.move, longer.move) == ("d", "e")
+    assert short.visits["e"] > 30
+    assert max(short.values.values()) < 0.1
+
+
 def test_the_weight_updated_by_hand_has_the_networks_own_slope():
     network = L.Network(L.start, seed=1)
     network.weights[0][:], network.biases[0][0] = 0, 2  # one hidden number is 2, and the rest 0

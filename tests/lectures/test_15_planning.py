@@ -74,6 +74,13 @@ def test_uct_is_no_better_than_flat_and_sparse_sampling_is_last():
     assert min(lead(sparse, flat), lead(sparse, uct)) > 2
 
 
+def test_unlimited_playouts_would_choose_a_best_action_on_every_square_of_the_lake():
+    later = L.value_iteration(L.P, 19, choose=fmean)[19]
+    for s in L.ICE:
+        chosen = max(range(4), key=partial(L.q_value, L.P, later, s))
+        assert L.loss(s, chosen) == pytest.approx(0)
+
+
 def test_only_the_value_function_clearly_improves_the_decisions():
     lost = {k: L.mean_loss(partial(L.uct, **v), 1000, runs(10)) for k, v in L.variants.items()}
     for name in ("scaled c", "graph", "graph and scaled c"):
@@ -108,6 +115,28 @@ def test_no_variant_of_uct_crosses_the_cliff_more_than_seldom():
         arrives, mean = L.cliff_trial(options, runs(20))
         assert arrives.mean <= 0.25
         assert mean.mean < -19
+
+
+def repriced(pay):
+    """The cliff, with a reward that depends only on whether the step reaches the goal."""
+    return {
+        s: {a: [(p, s2, pay(ended), ended) for p, s2, _, ended in row[a]] for a in row}
+        for s, row in L.cliff.items()
+    }
+
+
+def test_a_harmless_fall_rescues_only_the_variant_with_all_three_remedies():
+    harmless = repriced(lambda ended: -1)
+    for name, options in L.on_cliff.items():
+        walks = [L.episode(harmless, 36, 20, partial(L.uct, **options), 300, k) for k in runs(20)]
+        arrived = sum(states[-1] == 47 for states, _ in walks)
+        assert arrived >= 18 if name == "all three" else arrived <= 5
+
+
+def test_on_the_cliff_playouts_miss_the_goal_and_the_guess_dislikes_the_first_step():
+    assert 0 < L.value_iteration(repriced(int), 20, choose=fmean)[20][36] < 4e-6
+    assert len(L.grow(L.Simulator(L.cliff, 300, 1000), 36, 20)) == 15  # a node an iteration
+    assert L.cliff_guess(None, 24, 19) < L.cliff_guess(None, 36, 19)
 
 
 def test_the_answers_about_the_drawn_lake():

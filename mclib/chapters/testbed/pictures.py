@@ -142,7 +142,7 @@ def two_regrets(title: str, runs: Mapping[str, Simulation], exact: tuple[float, 
     )
     for (name, run), hue in zip(runs.items(), cycle(_HUES)):
         x, y = run.average_regret.mean, run.simple_regret
-        fig.alt += f"; {name}, {y:.2f} against {x:.2f}"
+        fig.alt += f"; {name}, {y:.3f} against {x:.2f}"
         points(ax, [x], [y], color=COLOURS[hue])
         ax.annotate(name, (x, y.mean), (9, 0), textcoords="offset points", va="center")
     ax.plot(*exact, "D", color=COLOURS["exact"], fillstyle="none", markersize=11)
