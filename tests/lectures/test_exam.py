@@ -101,6 +101,12 @@ def test_flat_monte_carlo_takes_a_worse_move_with_the_stated_bias(papers):
         assert least[np.argmax(means)] < max(least)
 
 
+def test_the_question_on_bias_always_has_a_bias(exam):
+    for seed in range(3000):  # the biases of the three moves cancel in about one table in 750
+        rows = exam["drawn"](7, seed).numbers["ends"]
+        assert sum(sum(row) / len(row) for row in rows) / 3 != max(map(min, rows))
+
+
 def test_the_intervals_are_scipys(papers):
     def half_width(n, p):
         return stats.norm.ppf(0.975) * stats.binom.std(n, p) / n

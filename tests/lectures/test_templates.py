@@ -47,6 +47,7 @@ ARMS = {
         ["Arm 1 is the best of 12", "| uniform | 5,500 |", "| greedy | 0 |"],
     ),
     "no gap": ("[Arm({1: 1}), Arm({2: '1/2', 0: '1/2'})]", ["| uniform | 0 |", "| greedy | 0 |"]),
+    "one arm": ("[Arm({3: '1/2', -1: '1/2'})]", ["one arm, with a mean of 1", "Add a worse arm"]),
 }
 
 

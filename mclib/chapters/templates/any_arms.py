@@ -153,7 +153,7 @@ def curves(arms: Sequence[Arm], runs: Mapping[str, Simulation], limits: Limits) 
 def about_curves(arms: Sequence[Arm], runs: Mapping[str, Simulation], limits: Limits) -> str:
     """Whether the policy that is ahead at the horizon stays ahead."""
     if not any(gaps(arms)):
-        return "The curves lie on top of one another, at 0. Change a payout to part them."
+        return "The curves lie on top of one another, at 0. Add a worse arm to part them."
     first = _least_regret(runs)[0]
     run, limit = runs[first], limits[first]
     said = (
