@@ -204,17 +204,21 @@ def _worked_cells(sheet: Master) -> Iterator[int]:
 
 
 def _scratch_cells(sheet: Master) -> Iterator[int]:
-    """The cells of code that are new or changed on a blank sheet, and may work an answer out."""
-    cells = sheet.notebook.cells
-    printed = {place for place, cell in enumerate(cells) if PRINTED.fullmatch(stamps.of(cell).id)}
-    if not printed or any(has_marker(cells[place].source) for place in printed):
-        return  # its author has written it, or has marked its answers
+    """What may be rough work on a blank sheet: new or changed code, or words below an answer."""
+    cells, was_blank = sheet.notebook.cells, "blank" in sheet.notebook.metadata.get("mclib", {})
+    if not was_blank or sheet.name.startswith("solutions/"):
+        return  # its author has written it for students, and has marked its answers
     handed = {stamps.parse(line).text for line in stamps.record(sheet.notebook).get("cells", ())}
-    for place in sorted(sheet.code.keys() - sheet.secret):
-        cell, stamp = cells[place], stamps.of(cells[place])
-        is_ours = stamp.text in handed if handed else place in printed
-        is_meant = "public" in cell.metadata.get("tags", ()) or has_marker(cell.source)
-        if cell.source.strip() and not (is_ours or is_meant or stamp.id == stamps.INSTALLER):
+    for place, cell in enumerate(cells):
+        stamp = stamps.of(cell)
+        is_printed = PRINTED.fullmatch(stamp.id)
+        if place in sheet.code:
+            is_rough = stamp.text not in handed if handed else not is_printed
+        else:
+            is_rough = not is_printed and place - 1 in sheet.answers & sheet.code.keys()
+        is_meant = "public" in cell.metadata.get("tags", ()) or stamp.id == stamps.INSTALLER
+        is_blanked = place in sheet.secret or has_marker(cell.source)
+        if is_rough and cell.source.strip() and not (is_meant or is_blanked):
             yield place
 
 

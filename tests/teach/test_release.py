@@ -78,6 +78,10 @@ def test_a_blank_sheet_with_a_lecturers_own_words_is_not_taken_for_a_worked_one(
     [
         lambda sheet: sheet.add("rotation_limit = None", "271828 / 3"),
         lambda sheet: sheet.type("rotation_limit = None", "rotation_limit = None\n# 271828 / 3"),
+        lambda sheet: sheet.add("rotation_limit = None", "So it is 271828 / 3.", "markdown"),
+        lambda sheet: sheet.add("summary(", "271828").type(
+            "greedy_limit = None", solution("x = 1")
+        ),
     ],
 )
 def test_rough_work_on_a_copys_sheet_goes_out_only_once_it_is_called_public(work):
@@ -93,6 +97,17 @@ def test_rough_work_on_a_copys_sheet_goes_out_only_once_it_is_called_public(work
     assert "271828" in exported()
 
 
+@pytest.mark.parametrize("original", [SHEET, "solutions/01-regret.ipynb"])
+def test_a_solution_that_began_as_a_duplicate_may_have_any_code_of_its_authors(original):
+    Path("mine/solutions").mkdir()
+    Path("mine/course.toml").write_text('title = "Mine"\nchapters = ["01-regret"]')
+    own = course.to_hand_out(Path(original))
+    own.cells[1:] = map(nbformat.v4.new_code_cell, ["n = 271828", solution("x = 314159")])
+    nbformat.write(own, "mine/solutions/01-regret.ipynb")
+    assert "271828" in (text := exported())
+    assert "314159" not in text
+
+
 def test_a_new_exercise_in_a_solution_is_blanked_though_it_has_no_metadata():
     Path("mine/solutions").mkdir()
     solved = course.read(SOLVED)
@@ -100,6 +115,13 @@ def test_a_new_exercise_in_a_solution_is_blanked_though_it_has_no_metadata():
     nbformat.write(solved, path := Path("mine/solutions", SOLVED.name))
     sheets.generate(path)
     assert course.read(Path("mine", SHEET)).cells[-1].source == "# YOUR ANSWER HERE"
+
+
+def test_marking_by_an_edition_that_has_no_solutions_says_how_to_get_them():
+    shutil.copy(BLANK, f"mine/{SHEET}")
+    Path("handed-in").mkdir()
+    with pytest.raises(SystemExit, match=r"but not its solution.*--solutions"):
+        cli.main(["grade", "01-regret", "handed-in", "out", "--source", "mine"])
 
 
 def test_cells_can_be_parsed_in_many_threads_at_once():

@@ -18,7 +18,7 @@ def _gained(scheme: Scheme, file: File) -> set[str]:
     master = scheme.master
     try:
         notebook = tracing.read(file.read())
-        today = release.published(master.name, master.notebook, is_sheet=True)
+        today = release.published(f"solutions/{master.name}", master.notebook, is_sheet=True)
         handed = tracing.trace(notebook, Path("exercises", master.name), today).handed
     except ValueError:  # nothing shows that it was ever other than today's
         return set()

@@ -38,6 +38,11 @@ def read(path: Path, edition: Path | None = None) -> Master:
     solutions = (edition or course.home()) / "solutions"
     if not path.is_file():
         path = solutions / f"{path.stem}.ipynb" if path.parent == Path() else path
+        if not path.is_file() and (solutions.parent / "exercises" / path.name).is_file():
+            raise ValueError(
+                f"{solutions.parent} has that sheet, but not its solution. Give your edition as "
+                "--source. If it has no solutions, add ours with `mclib copy EDITION --solutions`."
+            )
         if not path.is_file():
             raise ValueError(
                 f"There is no notebook {path.name}. Give your own, or one of our sheets by its "
