@@ -112,6 +112,11 @@ def test_a_late_enrolment_adds_a_notebook_and_a_zip_and_changes_nothing_else(hom
     assert before.items() < (after := files()).items()
     assert "for each of 2 students" in mclib(*ASSIGN, cwd=tmp_path).stdout
     assert files() == after
+    own.unlink()
+    homework = (tmp_path / "homework.ipynb").read_text("utf-8")
+    (tmp_path / "homework.ipynb").write_text(homework.replace("week 3", "other numbers"), "utf-8")
+    (tmp_path / "class.csv").write_text(moodle_worksheet({"109": "Late"}), "utf-8", newline="")
+    assert "for-moodle-2.zip is there already, and differs" in mclib(*ASSIGN, cwd=tmp_path).stderr
 
 
 @pytest.mark.parametrize(

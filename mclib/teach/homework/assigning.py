@@ -80,7 +80,10 @@ def _for_moodle(out: Path, parcels: dict[str, bytes]) -> dict[Path, bytes]:
     name, number = Path("for-moodle.zip"), 1
     while zipfile.is_zipfile(out / name):
         with zipfile.ZipFile(out / name) as earlier:
-            parcels = {path: parcels[path] for path in parcels if path not in earlier.namelist()}
+            held = {path: earlier.read(path) for path in parcels.keys() & earlier.namelist()}
+        if any(content != parcels[path] for path, content in held.items()):
+            break  # it is out of date, and so `_write` will refuse
+        parcels = {path: content for path, content in parcels.items() if path not in held}
         number += 1
         name = Path(f"for-moodle-{number}.zip")
     return {name: reports.zipped(parcels)} if parcels else {}
@@ -93,7 +96,8 @@ def _write(out: Path, files: dict[Path, bytes]) -> list[str]:
     if different := [p for p in paths if p.exists() and p.read_bytes() != paths[p]]:
         raise ValueError(
             f"{different[0]} is there already, and differs. Nothing was written, since it "
-            "may be somebody's work: name a new folder."
+            "may be somebody's work: name a new folder. To add only a student who has enrolled "
+            "late, give a roster that has only their row."
         )
     course.write(Path(), paths)
     said = f"Print each paper.pdf in {out}. Keep {secret} to yourself: it holds the answers."
