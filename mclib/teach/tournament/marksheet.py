@@ -57,10 +57,10 @@ def require_no_loss(out: Path, handed: Class, sheet: Marksheet | None) -> None:
     """Refuse to replace a class's marks with none, or with those of a few late entries."""
     if not (table := out / "marks.csv").is_file():
         return
-    if sheet is None:
+    if sheet is None or not sheet.column and (out / "upload.csv").exists():
         raise ValueError(
-            f"{table} holds marks, which this run would not bring up to date. Pass --marks as "
-            "before, or name a new folder."
+            f"{table} holds marks, which this run would not bring up to date. Pass --marks and any "
+            "--roster as before, or name a new folder."
         )
     rows = _table.rows(table.read_text("utf-8", "replace"), ",")
     marked = {cells[5] for _, cells in rows if cells[6:] and cells[6].lstrip("-").isdecimal()}

@@ -123,6 +123,9 @@ def test_the_manuals_command_marks_saved_games_for_moodle(here, capsys):
     assert "it forfeited" in table["7002"]["note"]
     upload = {row["Identifier"][-4:]: row["Grade"] for row in rows(Path("results/upload.csv"))}
     assert upload == {own: mark for own, mark in found.items() if mark}
+    with pytest.raises(SystemExit, match="--roster as before"):  # or 8 of 20 would become 40 of 100
+        run("submissions.zip", "results", *QUICK, FLAT)
+    assert rows(Path("results/marks.csv")) == list(table.values())
 
 
 def test_canvas_keeps_an_excusal_and_a_mark_set_by_hand(tmp_path, monkeypatch):
@@ -155,7 +158,7 @@ def test_late_entries_alone_cost_the_class_no_marks_and_the_test_student_does_no
     write(tmp_path / "late", cy=FIRST)
     with pytest.raises(SystemExit, match="Give all of the agents"):
         run(tmp_path / "late", tmp_path / "out", *QUICK, FLAT)
-    with pytest.raises(SystemExit, match="Pass --marks as before"):
+    with pytest.raises(SystemExit, match="Pass --marks and any --roster as before"):
         run(tmp_path / "all.zip", tmp_path / "out", *QUICK)
     assert rows(tmp_path / "out/marks.csv") == before
 
