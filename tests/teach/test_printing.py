@@ -181,7 +181,7 @@ def test_a_formula_that_cannot_be_typeset_is_named_and_a_macro_is_expanded(tmp_p
 def test_a_character_that_no_font_has_is_named_and_not_printed_as_a_box(form, tmp_path):
     rare = "\U00030edd"  # one of the rarest Chinese characters, which no usual font has
     assert "Дž" in text(pdfs(edition(tmp_path, a=[cell(form.format("Дž"))]))[BOOK])
-    with pytest.raises(ValueError, match=f"No font on this machine has {rare}, so"):
+    with pytest.raises(ValueError, match=f"No font on this machine has {rare} .*slides/a.pdf"):
         pdfs(edition(tmp_path, a=[cell(form.format(f"Дž {rare}"))]))
 
 

@@ -58,18 +58,22 @@ def _translate(formulas: list[tuple[Node, str]]) -> None:
         )
 
 
-def _require_fonts(text: str, folder: str) -> None:
+def _require_fonts(documents: Mapping[Path, Node], folder: str) -> None:
     """Typst prints a box for a character that no font has, and objects only if it makes PDF/A."""
-    typst, signs = require()[0], sorted(c for c in set(text) if category(c)[0] in "LNS")
-    trial, inputs = b"#sys.inputs.signs", {"signs": " ".join(signs)}
+    used = {name: set(json.dumps(tree, ensure_ascii=False)) for name, tree in documents.items()}
+    # These are the letters, the numbers, the symbols, and those of a font's own, such as Word's.
+    signs = sorted(c for c in set().union(*used.values()) if re.match("[LNS]|Co", category(c)))
+    typst, trial, inputs = require()[0], b"#sys.inputs.signs", {"signs": " ".join(signs)}
     try:
         typst.compile(trial, font_paths=[folder], sys_inputs=inputs, pdf_standards="a-2b")
     except typst.TypstError as error:
-        lacking = [sign for sign in signs if f'"{sign}"' in error.message]
-        raise ValueError(
-            f"No font on this machine has {' or '.join(lacking[:5])}, so nothing was written. "
-            "Install a font for that script, such as one of the Noto family, and repeat."
-        ) from None
+        said = error.message  # which quotes the character, or gives its number
+        for sign in (c for c in signs if f'"{c}"' in said or f"u{{{ord(c):x}}}" in said):
+            places = [name.as_posix() for name in used if sign in used[name]][:3]
+            raise ValueError(
+                f"No font on this machine has {sign} (U+{ord(sign):04X}), for {', '.join(places)}. "
+                "Nothing was written. Replace it, or install a font that has it, such as Noto's."
+            ) from None
 
 
 def typeset(documents: Mapping[Path, Node], files: Mapping[Path, bytes]) -> dict[Path, bytes]:
@@ -88,7 +92,7 @@ def typeset(documents: Mapping[Path, Node], files: Mapping[Path, bytes]) -> dict
                 Path(root, image.setdefault("path", f"picture-{number}")).write_bytes(content)
         for font in Path(get_data_path(), "fonts/ttf").glob("DejaVuSans*"):
             shutil.copyfile(font, Path(root, font.name))
-        _require_fonts(json.dumps([*documents.values()], ensure_ascii=False), root)
+        _require_fonts(documents, root)
         main = shutil.copyfile(course.JUPYTER / "templates/print.typ", Path(root, "print.typ"))
         compiler = typst.Compiler(main, root=root, font_paths=[root])
 
