@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from mclib import games
 
@@ -99,3 +100,24 @@ class Guess:
 def close(estimate, exact, errors=4):
     """Whether an estimate lies within so many standard errors of an exact value."""
     return abs(estimate.mean - float(exact)) <= errors * estimate.stderr
+
+
+class Win(NamedTuple):
+    """One move, which wins. Each position is a tuple, and so equals that of a subclass."""
+
+    over: bool = False
+    player: int = 0
+
+    def moves(self):
+        return [] if self.over else ["go"]
+
+    def play(self, move):
+        return self._replace(over=True)
+
+    def outcome(self):
+        return 1 if self.over else None
+
+
+class Loss(Win):
+    def outcome(self):
+        return 0 if self.over else None

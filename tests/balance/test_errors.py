@@ -1,12 +1,12 @@
 from dataclasses import astuple, dataclass
 from fractions import Fraction as F
-from typing import NamedTuple
 
 import pytest
 
 from mclib import balance, games, search
 from mclib.balance.graph import graph
 from mclib.chapters.balance import battle
+from tests.toys import Loss, Win
 
 START = games.TicTacToe()
 SOLVER = search.Minimax()
@@ -137,22 +137,9 @@ def test_a_built_in_game_is_walked_once():
 def test_a_readers_game_is_measured_by_its_rules_as_they_are_now():
     prize = [1]
 
-    class Win(NamedTuple):
-        over: bool = False
-        player: int = 0
-
-        def moves(self):
-            return [] if self.over else ["go"]
-
-        def play(self, move):
-            return type(self)(True)
-
+    class Prize(Win):
         def outcome(self):
             return prize[0] if self.over else None
-
-    class Loss(Win):
-        def outcome(self):
-            return 0 if self.over else None
 
     rules = games.Rules(
         moves=lambda s: [1],
@@ -160,7 +147,7 @@ def test_a_readers_game_is_measured_by_its_rules_as_they_are_now():
         outcome=lambda s: prize[0] if s[0] else None,
         player=lambda s: 0,
     )
-    for start in (Win(), rules.at([0])):
+    for start in (Prize(), rules.at([0])):
         for prize[0] in (1, 0.5):
             assert balance.errors(start, search.uniform).mean == prize[0]
     assert balance.errors(Loss(), search.uniform).mean == 0

@@ -1,13 +1,12 @@
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mclib import games, search
-from tests.toys import Guess, Loop, Nim, Tree, coin, turn
+from tests.toys import Guess, Loop, Loss, Nim, Tree, Win, coin, turn
 
 
 @cache
@@ -83,22 +82,5 @@ def test_the_limit_can_be_set():
 
 
 def test_a_solver_tells_apart_two_games_whose_positions_are_equal_tuples():
-    class Win(NamedTuple):
-        over: bool = False
-        player: int = 0
-
-        def moves(self):
-            return [] if self.over else ["go"]
-
-        def play(self, move):
-            return self._replace(over=True)
-
-        def outcome(self):
-            return 1 if self.over else None
-
-    class Loss(Win):
-        def outcome(self):
-            return 0 if self.over else None
-
     solver = search.Minimax()
     assert (solver.value(Win()), solver.value(Loss())) == (1, 0)
