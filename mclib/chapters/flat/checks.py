@@ -299,6 +299,7 @@ def _margin(risk: float) -> float:
 
 
 _RISK = 0.05 / (4 * 3 * 4)  # of one move in four, at the third look
+_MARGIN = _margin(_RISK)
 
 EXERCISES = {
     "flat-mean-score": Exercise(
@@ -411,17 +412,16 @@ EXERCISES = {
     ),
     "flat-drop-margin": Exercise(
         number(
-            _margin(_RISK),
+            _MARGIN,
             places=3,
             mistakes={
-                _margin(_RISK)
-                / 2: "That is b, for one interval. The leader's may be out by b too.",
+                _MARGIN / 2: "That is b, for one interval. The leader's may be out by b too.",
                 _margin(_RISK * 48): "Each interval has only a small share of the risk δ.",
                 _margin(_RISK * 12): "Share the risk among the looks, as well as among the moves.",
                 _margin(_RISK * 4): "Share the risk among the moves, as well as among the looks.",
                 _margin(_RISK * 2): "An interval can miss on either side, so take ln(2/risk).",
-                _margin(_RISK) * sqrt(2): "The number under the root is divided by 2n, not by n.",
-                _margin(_RISK) / sqrt(log(10)): "The logarithm is the natural one.",
+                _MARGIN * sqrt(2): "The number under the root is divided by 2n, not by n.",
+                _MARGIN / sqrt(log(10)): "The logarithm is the natural one.",
             },
         ),
         [

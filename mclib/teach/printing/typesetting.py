@@ -67,7 +67,8 @@ def _require_fonts(documents: Mapping[Path, Node], folder: str) -> None:
     try:
         typst.compile(trial, font_paths=[folder], sys_inputs=inputs, pdf_standards="a-2b")
     except typst.TypstError as error:
-        said = error.message  # which quotes the character, or gives its number
+        # It quotes a missing character, or gives its number. PDF/A's other rules do not bind us.
+        said = error.message
         for sign in (c for c in signs if f'"{c}"' in said or f"u{{{ord(c):x}}}" in said):
             places = [name.as_posix() for name in used if sign in used[name]][:3]
             raise ValueError(
